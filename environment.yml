@@ -1,0 +1,8 @@
+# From the checkout: conda env create -f environment.yml
+name: tragap
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - pip
+  - pip:
+      - --editable .

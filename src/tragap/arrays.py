@@ -1,0 +1,104 @@
+"""Small array operations that several layers share. A forest is an array of parents, with -1 at the roots."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def join(parts: Sequence[Array], dtype: Any = np.int64) -> Array:
+    return np.concatenate(parts, dtype=dtype) if len(parts) else np.zeros(0, dtype)
+
+
+def follow(values: Array, index: Array, missing: Any = -1) -> Array:
+    """`values[index]`, with `missing` where the index is -1."""
+    return np.append(values, np.array(missing, values.dtype))[index]
+
+
+def find(ordered: Array, wanted: Array) -> Array:
+    """Where each wanted value lies in a sorted array, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    at = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
+    return np.where(ordered[at] == wanted, at, -1)
+
+
+def group_starts(ordered: Array) -> Array:
+    """True at the first of each stretch of equal values."""
+    starts = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    return starts
+
+
+def number(values: Array) -> tuple[Array, Array]:
+    """The sorted distinct values of a non-negative array, and each element's place among them."""
+    top = int(values.max(initial=0))
+    if top > 16 * len(values) + 4096:
+        return np.unique(values, return_inverse=True)
+    index = values.astype(np.intp, copy=False)
+    present = np.zeros(top + 1, bool)
+    present[index] = True
+    distinct = present.nonzero()[0]
+    place = np.empty(top + 1, np.intp)
+    place[distinct] = np.arange(len(distinct))
+    return distinct.astype(values.dtype), place[index]
+
+
+def sum_by_pair(left: Array, right: Array, weight: Array | None = None) -> tuple[Array, Array, Array]:
+    """The distinct `(left, right)` pairs in order, with the sum of their whole weights (or their count)."""
+    if not len(left):
+        return left, right, np.zeros(0, np.int64)
+    weight = np.ones(len(left), np.int64) if weight is None else weight
+    left_bits, right_bits, weight_bits = (int(column.max()).bit_length() for column in (left, right, weight))
+    key = left << right_bits | right
+    if left_bits + right_bits + weight_bits < 64:  # sorting values is several times faster than argsort
+        packed = key << weight_bits | weight
+        packed.sort()
+        key, weight = packed >> weight_bits, packed & ((1 << weight_bits) - 1)
+    else:
+        order = key.argsort()
+        key, weight = key[order], weight[order]
+    first = group_starts(key).nonzero()[0]
+    key = key[first]
+    return key >> right_bits, key & ((1 << right_bits) - 1), np.add.reduceat(weight, first)
+
+
+def largest(group: Array, values: Array, size: int, initial: Any = 0) -> Array:
+    """The largest value of each group."""
+    result = np.full(size, initial, values.dtype)
+    np.maximum.at(result, group, values)
+    return result
+
+
+def smallest(group: Array, values: Array, size: int) -> Array:
+    """The smallest value of each group of whole numbers."""
+    result = np.full(size, np.iinfo(values.dtype).max, values.dtype)
+    np.minimum.at(result, group, values)
+    return result
+
+
+def spread(start: Array, length: Array) -> Array:
+    """The ranges `start[i] .. start[i] + length[i]`, one after another."""
+    return np.repeat(start - (np.cumsum(length) - length), length) + np.arange(length.sum())
+
+
+def roots(parent: Array) -> Array:
+    """The root of each node of a forest. A node on or below a cycle ends on a node that has a parent."""
+    root = np.where(parent < 0, np.arange(len(parent)), parent)
+    for _ in range(len(parent).bit_length()):
+        root, before = root[root], root
+        if np.array_equal(root, before):
+            break
+    return root
+
+
+def child_counts(parent: Array) -> Array:
+    return np.bincount(parent + 1, minlength=len(parent) + 1)[1:]
+
+
+def ratio(part: float, whole: float) -> float:
+    """`part / whole`, undefined (NaN) when there is no whole."""
+    return float(part / whole) if whole else float("nan")

@@ -1,0 +1,45 @@
+"""Outputs that appear whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from .problems import InputError
+
+
+@contextmanager
+def writing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
+    """A path at which to make a file or folder, which becomes `target` on success.
+
+    It lies beside the target, or in `scratch` on the same file system.
+    """
+    folder = scratch or target.parent
+    for needed in (folder, target.parent):
+        needed.mkdir(parents=True, exist_ok=True)
+    draft = folder / f".tragap-{uuid4().hex[:12]}.partial"
+    try:
+        yield draft
+        os.replace(draft, target)
+    finally:
+        remove(draft)
+
+
+def write_text(target: Path, text: str, scratch: Path | None = None) -> None:
+    with writing(target, scratch) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def refuse_inside(output: Path, *inputs: str | Path | None) -> None:
+    for source in inputs:
+        if source and output.resolve().is_relative_to(Path(source).resolve()):
+            raise InputError(f"{output}: this would write into the input {source}; choose another place")

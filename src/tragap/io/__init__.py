@@ -1,0 +1,1 @@
+"""A module for each format. `layouts.read` picks among them."""

@@ -1,0 +1,46 @@
+"""btrack's HDF5 file."""
+
+from pathlib import Path
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Array, spread
+from ..pixels.movie import Movie
+from ..problems import InputError, reading
+from . import nodes
+from .axes import guess_names, movie_shape
+from .extras import require
+from .overlay import overlaid
+from .tracking import Tracking
+
+_IMAGES = "segmentation/images"
+
+
+class _StoredImages(Movie):
+    def __init__(self, path: Path, shape: tuple[int, ...]) -> None:
+        frames, *frame_shape = movie_shape(path, shape, guess_names(shape))
+        super().__init__(path, frames, frame_shape)
+
+    def frame(self, t: int) -> Array:
+        with reading(self.where(t)), require("h5py", self.source).File(self.source) as file:
+            return file[_IMAGES][t].reshape(self.shape[1:])
+
+
+def read_btrack(path: Path, masks: Movie | None) -> Tracking:
+    with reading(path), require("h5py", path).File(path) as file:
+        if len(kinds := list(file.get("tracks", ()))) != 1:
+            raise InputError(f"{path}: expected btrack's tracks of one object type, but found {len(kinds)}")
+        arrays = [file[f"tracks/{kinds[0]}/{name}"] for name in ("tracks", "map", "LBEPRG")]
+        arrays.append(file[f"objects/{kinds[0]}/coords"])
+        limits.check(path, sum(array.nbytes for array in arrays), limits.TEXT_BYTES, "bytes of tracks")
+        references, bounds, summary, coords = (array[()] for array in arrays)
+        if masks is None and _IMAGES in file:
+            masks = _StoredImages(path, file[_IMAGES].shape)
+        ids, lengths = summary[:, 0].astype(np.int64), (bounds[:, 1] - bounds[:, 0]).astype(np.int64)
+        limits.check(path, lengths.sum(), len(references), "track entries")
+        objects, track = references[spread(bounds[:, 0].astype(np.int64), lengths)], np.repeat(ids, lengths)
+        objects, track = objects[objects >= 0], track[objects >= 0]  # dummies that fill gaps are negative
+        frame, pairs = coords[objects, 0].astype(np.int64), (ids, summary[:, 3].astype(np.int64))
+        found = nodes.from_tracks(path, frame, track, pairs, lambda node: f"{path}, track {track[node]}")
+        return overlaid(path, masks, found, coords[objects][:, [3, 2, 1]].astype(float))

@@ -1,0 +1,21 @@
+"""PNG frames."""
+
+from pathlib import Path
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Array
+from ..problems import InputError, reading
+
+
+def read_png(path: Path, *, colour: bool = False) -> Array:
+    """A palette image gives its indices, which are the labels."""
+    # The plugin itself, since Image.open has a pixel limit of its own, below ours.
+    from PIL.PngImagePlugin import PngImageFile
+
+    with reading(path), PngImageFile(path) as image:
+        limits.check_movie(path, 1, image.size)
+        if len(image.getbands()) > 1 and not colour:
+            raise InputError(f"{path}: a colour image ({image.mode}), not labels")
+        return np.asarray(image)

@@ -1,0 +1,1 @@
+"""What links objects over time: the stitcher, and outside trackers."""

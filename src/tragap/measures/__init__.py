@@ -1,0 +1,1 @@
+"""From tables to scores: graphs, their matching, the errors, and every measure."""

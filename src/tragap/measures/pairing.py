@@ -1,0 +1,74 @@
+"""Two graphs and their matching: the arrays that every measure reads. Each is computed once, on first use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, follow, sum_by_pair
+from ..pixels.seg_truth import SegScores
+from .graph import Graph, steps_within
+from .matching import Matching
+
+
+@dataclass(frozen=True)
+class Pairing:
+    truth: Graph
+    result: Graph
+    matching: Matching
+    identity: Array  # of each result vertex, from the links through every object, free ones too
+    seg: SegScores | None
+
+    @cached_property
+    def carried(self) -> Array:
+        """Whether both ends of the edge into each result vertex detect exactly one truth object."""
+        unique = self.matching.hits == 1
+        return self.result.has_edge & unique & unique[self.result.previous]
+
+    @cached_property
+    def found(self) -> Array:
+        """Whether a carried edge lies on the edge into each truth vertex."""
+        partner = self.matching.partner
+        source = follow(self.result.previous, partner)
+        return (source >= 0) & (source == follow(partner, self.truth.previous))
+
+    @cached_property
+    def wrong_kind(self) -> Array:
+        return self.found & (self.truth.is_division != follow(self.result.is_division, self.matching.partner, False))
+
+    @cached_property
+    def false_division(self) -> Array:
+        """Whether the result divides at each truth vertex where the truth does not."""
+        return follow(self.result.divides, self.matching.partner, False) & ~self.truth.divides
+
+    @cached_property
+    def switches(self) -> tuple[Array, Array]:
+        """The `(earlier, later)` vertices of one truth label between which the result's identity changes."""
+        return self.changes(self.truth.track_order, self.truth.track, self.identity)
+
+    def changes(self, order: Array, group: Array, identity: Array) -> tuple[Array, Array]:
+        detector = self.matching.detector
+        earlier, later = steps_within(order[detector[order] >= 0], group)
+        changed = identity[detector[earlier]] != identity[detector[later]]
+        return earlier[changed], later[changed]
+
+    @cached_property
+    def paired(self) -> tuple[Array, Array]:
+        """The uniquely matched truth vertices by track and frame, and their partners."""
+        order = self.truth.track_order
+        truth = order[self.matching.partner[order] >= 0]
+        return truth, self.matching.partner[truth]
+
+    @cached_property
+    def identity_matches(self) -> tuple[Array, Array, Array]:
+        """The pairs of a truth and a result identity that meet, and how often."""
+        detector = self.matching.detector
+        return sum_by_pair(self.truth.identity[detector >= 0], self.result.identity[detector[detector >= 0]])
+
+    @cached_property
+    def identity_sizes(self) -> tuple[Array, Array]:
+        """The objects of each truth and result identity; a shared result object counts once for each match."""
+        return (
+            np.bincount(self.truth.identity, minlength=len(self.truth.labels)),
+            np.bincount(self.result.identity, np.maximum(self.matching.hits, 1), len(self.result.labels)),
+        )

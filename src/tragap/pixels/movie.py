@@ -1,0 +1,164 @@
+"""Movies whose frames load on demand, and the stream of runs that any movie gives."""
+
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from contextvars import ContextVar
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..problems import InputError
+from .runs import Runs, runs_of_frame
+
+Masks = Iterable[Any]
+"""A `(T, Y, X)` or `(T, Z, Y, X)` array of labels, or any sequence of frames."""
+
+progress: ContextVar[Any] = ContextVar("progress", default=None)
+"""Called once for each frame read, if set. The command line draws its bar with it."""
+
+
+class Movie(Sequence[Array]):
+    """Frames in files. A format supplies `frame`, and `runs` if it has a shorter way there."""
+
+    def __init__(self, source: object, length: int, frame_shape: Sequence[int]) -> None:
+        self.source = str(source)
+        self.shape = (length, *map(int, frame_shape))
+        self.ndim = len(self.shape)
+        self.has_tracks = False  # whether a track file or graph came with the frames
+        self.first_number = 0  # in the name of the first frame's file
+        self.pixel_size: Sequence[float] | None = None  # (z,) y, x, where the file gives it
+
+    def frame(self, t: int) -> Array:
+        raise NotImplementedError
+
+    def runs(self, t: int) -> Runs:
+        return runs_of_frame(self.frame(t), self.where(t))
+
+    def where(self, t: int) -> str:
+        return f"{self.source}, frame {t}"
+
+    def fit(self, other: Masks) -> "Movie":
+        """This movie with what its files leave open, such as empty last frames, taken from its counterpart."""
+        return self
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self.frame, range(len(self)))
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self.frame(t) for t in range(len(self))[index]]
+        return self.frame(range(len(self))[index])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(list(self), dtype)
+
+    def __repr__(self) -> str:
+        return f"<movie {self.source} of shape {self.shape}>"
+
+
+class RunMovie(Movie):
+    """A movie that has runs, and draws frames from them."""
+
+    def frame(self, t: int) -> Array:
+        runs = self.runs(t)
+        return runs.paint(runs.labels.astype(label_dtype(runs.labels)))
+
+    def runs(self, t: int) -> Runs:
+        raise NotImplementedError
+
+
+class HeldMovie(RunMovie):
+    """Another movie's runs, kept in memory."""
+
+    def __init__(self, masks: Masks, role: str) -> None:
+        self._runs = list(stream(masks, role))
+        super().__init__(name_of(masks, role), len(self._runs), self._runs[0].shape if self._runs else (0, 0))
+        self.has_tracks = True  # checked as it was read
+        self.first_number = getattr(masks, "first_number", 0)
+        self.pixel_size = getattr(masks, "pixel_size", None)
+
+    def runs(self, t: int) -> Runs:
+        return self._runs[t]
+
+
+def label_dtype(labels: Array) -> type:
+    """The narrowest type, of 16 bits or more, that holds the labels."""
+    top = int(labels.max(initial=0))
+    return np.uint16 if top < 1 << 16 else np.uint32 if top < 1 << 32 else np.uint64
+
+
+def fitted(masks: Masks, other: Masks) -> Masks:
+    return masks.fit(other) if isinstance(masks, Movie) else masks
+
+
+def name_of(masks: Masks, role: str) -> str:
+    return masks.source if isinstance(masks, Movie) else role
+
+
+def stream(masks: Masks, role: str) -> Iterator[Runs]:
+    """The runs of each frame in turn, checked."""
+    name, tick = name_of(masks, role), progress.get()
+    shape = None
+    suspect = _BinaryMaskCheck(masks) if isinstance(masks, Movie) and not masks.has_tracks else None
+    for t, runs in enumerate(_unchecked(masks, role)):
+        shape = shape or runs.shape
+        if runs.shape != shape:
+            where = masks.where(t) if isinstance(masks, Movie) else f"{name}, frame {t}"
+            raise InputError(f"{where}: its shape is {runs.shape}, but the first frame's is {shape}")
+        if suspect:
+            suspect.see(t, runs)
+        if tick:
+            tick()
+        yield runs
+    if suspect:
+        suspect.conclude()
+
+
+def _unchecked(masks: Masks, role: str) -> Iterator[Runs]:
+    if isinstance(masks, Movie):
+        return map(masks.runs, range(len(masks)))
+    if isinstance(masks, str | PathLike):
+        raise InputError(f"{role}: expected frames, not the path {masks}; open it with tragap.read")
+    if len(shape := getattr(masks, "shape", (0, 0, 0))) not in (3, 4):
+        raise InputError(f"{role}: a movie's axes are (T, Y, X) or (T, Z, Y, X), but its shape is {tuple(shape)}")
+    if not isinstance(masks, Iterable | Sized):
+        raise InputError(f"{role}: expected an array or a sequence of frames, not {type(masks).__name__}")
+    frames = (masks[t] for t in range(len(masks))) if not isinstance(masks, Iterable) else masks
+    return (runs_of_frame(frame, f"{role}, frame {t}") for t, frame in enumerate(frames))
+
+
+class _BinaryMaskCheck:
+    """Refuses a movie whose only label covers separate regions: scored as one cell, it would mislead."""
+
+    def __init__(self, movie: Movie) -> None:
+        self.movie = movie
+        self.labels: set[int] = set()
+        self.split_frame: int | None = None
+
+    def see(self, t: int, runs: Runs) -> None:
+        if len(self.labels) <= 1:
+            self.labels.update(runs.labels[:2].tolist())
+            if len(self.labels) == 1 and self.split_frame is None and _is_split(runs):
+                self.split_frame = t
+
+    def conclude(self) -> None:
+        if len(self.labels) == 1 and self.split_frame is not None:
+            raise InputError(
+                f"{self.movie.where(self.split_frame)}: this is a binary mask, not labels: its only label, "
+                f"{min(self.labels)}, covers separate regions; give each cell its own (scipy.ndimage.label does)"
+            )
+
+
+def _is_split(runs: Runs) -> bool:
+    """Whether the foreground falls apart, counting pixels that meet at a corner as joined."""
+    if len(runs.start) < 2:
+        return False
+    from scipy import ndimage
+
+    foreground = runs.paint(np.ones(len(runs.labels), np.uint8))
+    box = ndimage.find_objects(foreground)[0]
+    return ndimage.label(foreground[box], np.ones((3,) * foreground.ndim))[1] > 1

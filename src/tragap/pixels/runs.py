@@ -1,0 +1,143 @@
+"""A frame as its runs of equal label. Work on runs follows the outlines, not the pixels."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, join, number, spread, sum_by_pair
+from ..problems import InputError
+
+BAND_PIXELS = 1 << 21  # scanned at a time, which bounds the scratch memory for huge frames
+
+Band = tuple[int | Array, Array]
+"""Some rows of a frame as a 2-D array, with the number of the first row, or of each if rows are skipped."""
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Foreground runs as flat pixel offsets, in order. No run crosses the end of a row."""
+
+    shape: tuple[int, ...]
+    start: Array
+    stop: Array
+    owner: Array  # of each run, as an index into `labels`
+    labels: Array  # sorted, uint64
+    areas: Array
+
+    @classmethod
+    def build(cls, shape: tuple[int, ...], start: Array, stop: Array, label: Array) -> "Runs":
+        labels, owner = number(label)
+        areas = np.bincount(owner, stop - start, len(labels)).astype(np.int64)
+        return cls(shape, start, stop, owner, labels.astype(np.uint64), areas)
+
+    def relabel(self, labels: Array) -> "Runs":
+        """Give each object a new label; 0 removes it."""
+        label = labels[self.owner]
+        keep = label.nonzero()[0]
+        return Runs.build(self.shape, self.start[keep], self.stop[keep], label[keep])
+
+    def paint(self, labels: Array, out: Array | None = None) -> Array:
+        """Draw each object in its entry of `labels`, onto `out` or an empty frame."""
+        out = np.zeros(self.shape, labels.dtype) if out is None else out
+        flat, length = out.reshape(-1), self.stop - self.start
+        cuts = np.searchsorted(self.start, np.arange(0, flat.size + BAND_PIXELS, BAND_PIXELS))
+        for part in map(slice, cuts, cuts[1:]):
+            flat[spread(self.start[part], length[part])] = np.repeat(labels[self.owner[part]], length[part])
+        return out
+
+    def owner_at(self, pixel: Array) -> Array:
+        """The object under each flat pixel offset, or -1."""
+        run = np.searchsorted(self.start, pixel, "right") - 1
+        return np.where(pixel < np.append(self.stop, 0)[run], np.append(self.owner, -1)[run], -1)
+
+
+def runs_of_frame(frame: Any, where: str) -> Runs:
+    try:
+        frame = np.asarray(frame)
+    except ValueError:
+        raise InputError(f"{where}: rows differ in length") from None
+    if frame.ndim not in (2, 3):
+        raise InputError(f"{where}: a frame must be 2-D or 3-D, but its shape is {frame.shape}")
+    return runs_of_bands(frame.shape, [(0, frame.reshape(prod(frame.shape[:-1]), frame.shape[-1]))], where)
+
+
+def runs_of_bands(shape: tuple[int, ...], bands: Iterable[Band], where: str) -> Runs:
+    """Rows that no band holds are background."""
+    width = shape[-1]
+    step = max(1, BAND_PIXELS // max(1, width))
+    starts, stops, values = [], [], []
+    for rows, pixels in bands if width else ():
+        for first in range(0, len(pixels), step):
+            start, stop, value = _cut(pixels[first : first + step])
+            if isinstance(rows, int):
+                shift: Any = (rows + first) * width
+            else:
+                row = start // width
+                shift = (rows[first + row] - row) * width
+            starts.append(start + shift)
+            stops.append(stop + shift)
+            values.append(_as_labels(value, where))
+    if len(starts) == 1:
+        return Runs.build(shape, starts[0], stops[0], values[0])
+    return Runs.build(shape, join(starts), join(stops), join(values, np.uint64))
+
+
+def _cut(pixels: Array) -> tuple[Array, Array, Array]:
+    values = pixels.reshape(-1)
+    # Comparing raw bits is as fast for floats and foreign byte orders as for plain integers.
+    plain = values.dtype.kind in "biuf" and values.itemsize <= 8
+    flat = values.view(f"u{values.itemsize}") if plain else values
+    size, width = flat.size, pixels.shape[1]
+    change = np.empty(size // 8 * 8 + 8, bool)
+    np.not_equal(flat[1:], flat[:-1], out=change[1:size])
+    change[size:] = False
+    change[0] = change[size] = True
+    change[:size:width] |= flat[::width] != 0
+    # Changes are rare, so they are looked for eight pixels at a time.
+    words = change.view(np.uint64)
+    busy = (words != 0).nonzero()[0]
+    within = words[busy].view(bool).nonzero()[0]
+    edges = (busy[within >> 3] << 3) | (within & 7)
+    value = values[edges[:-1]]
+    keep = (value != 0).nonzero()[0]
+    return edges[keep], edges[1:][keep], value[keep]
+
+
+def _as_labels(values: Array, where: str) -> Array:
+    kind = values.dtype.kind
+    if kind not in "biufO":
+        raise InputError(f"{where}: labels must be whole numbers, not {values.dtype}")
+    if kind in "fO":
+        try:
+            real = values.astype(float)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"{where}: labels must be whole numbers") from None
+        if np.isnan(real).any():
+            raise InputError(f"{where}: a label is NaN")
+        if (fractional := real[real != np.floor(real)]).size:
+            raise InputError(
+                f"{where}: label {fractional[0]:g} is fractional; labels are whole numbers, not probabilities"
+            )
+        if real.max(initial=0) >= 2.0**64:
+            raise InputError(f"{where}: label {real.max():g} does not fit in 64 bits")
+    if kind in "ifO" and values.min(initial=0) < 0:
+        raise InputError(f"{where}: label {values.min()} is negative")
+    return values.astype(np.uint64)
+
+
+def intersect(a: Runs, b: Runs) -> tuple[Array, Array, Array]:
+    """The pairs of objects that share pixels, in order, and how many they share."""
+    # Every shared stretch begins where a run of either side begins, inside the other side's latest run.
+    events = np.concatenate([a.start << 1, b.start << 1 | 1])
+    if prod(a.shape) < 1 << 30:
+        events = events.astype(np.int32)
+    events.sort()
+    run_b = np.cumsum(events & 1)
+    run_a = np.arange(len(events)) - run_b
+    run_b -= 1
+    length = np.minimum(np.append(a.stop, 0)[run_a], np.append(b.stop, 0)[run_b]) - (events >> 1)
+    shared = (length > 0).nonzero()[0]
+    return sum_by_pair(a.owner[run_a[shared]], b.owner[run_b[shared]], length[shared])
