@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from .problems import InputError
 
@@ -19,12 +18,23 @@ def writing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
     folder = scratch or target.parent
     for needed in (folder, target.parent):
         needed.mkdir(parents=True, exist_ok=True)
-    draft = folder / f".tragap-{uuid4().hex[:12]}.partial"
+    draft = folder / f".tragap-{os.urandom(6).hex()}.partial"
     try:
         yield draft
         os.replace(draft, target)
     finally:
         remove(draft)
+
+
+@contextmanager
+def temporary(scratch: Path) -> Iterator[Path]:
+    """An empty folder in `scratch`, which goes when the block ends."""
+    folder = scratch / os.urandom(6).hex()
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        remove(folder)
 
 
 def write_text(target: Path, text: str, scratch: Path | None = None) -> None:
@@ -40,6 +50,7 @@ def remove(path: Path) -> None:
 
 
 def refuse_inside(output: Path, *inputs: str | Path | None) -> None:
+    place = output.resolve()
     for source in inputs:
-        if source and output.resolve().is_relative_to(Path(source).resolve()):
+        if source and place.is_relative_to(os.path.realpath(source)):
             raise InputError(f"{output}: this would write into the input {source}; choose another place")

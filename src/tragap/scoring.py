@@ -77,7 +77,7 @@ class Evaluation:
         self._weights = aogm.resolve_weights(weights)
         self._metrics = resolve_metrics(metrics, seg_truth is not None)
         self._rules = Rules(matcher, iou_threshold, radius, voxel_size, border, sparse)
-        self._seg_truth = None if seg_truth is None else open_seg_truth(seg_truth)
+        self._seg_truth = None if seg_truth is None else open_seg_truth(seg_truth, getattr(gt_masks, "first_number", 0))
         self._objects: Objects | None = None
         self._graph: Graph | None = None
 

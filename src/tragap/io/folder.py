@@ -12,7 +12,7 @@ from ..pixels.movie import Masks, Movie
 from ..pixels.runs import Runs, runs_of_bands, runs_of_frame
 from ..problems import InputError
 from .cellpose import read_seg_npy
-from .png import read_png
+from .png import png_shape, read_png
 from .tiff import TiffFrames
 
 
@@ -20,7 +20,9 @@ class FrameFiles(TiffFrames):
     """Reads files of one frame each, in any format."""
 
     def shape(self, path: Path) -> tuple[int, ...]:
-        return super().shape(path) if _is_tiff(path) else self.frame(path).shape
+        if _is_tiff(path):
+            return super().shape(path)
+        return png_shape(path) if path.suffix.lower() == ".png" else read_seg_npy(path).shape
 
     def frame(self, path: Path) -> Array:
         if _is_tiff(path):

@@ -22,12 +22,23 @@ _LABEL = ("label", "seg_id", "seg_label")
 
 
 def is_geff(path: Path) -> bool:
+    return "geff" in _attributes(path)
+
+
+def related_masks(path: Path) -> list[Path]:
+    """Where a graph's labels may lie: where its metadata says, or beside it, as Trackastra writes them."""
+    with reading(path):
+        related = _attributes(path)["geff"].get("related_objects") or ()
+        return [path / item["path"] for item in related if item["type"] == "labels"] or [path.parent / "segmentation"]
+
+
+def _attributes(path: Path) -> Any:
     for name in (".zattrs", "zarr.json"):
         if (path / name).is_file():
             with reading(path / name):
                 attributes = json.loads((path / name).read_bytes())
-                return "geff" in attributes.get("attributes", attributes)
-    return False
+                return attributes.get("attributes", attributes)
+    return {}
 
 
 class _Graph:
@@ -68,11 +79,10 @@ def read_geff(path: Path, masks: Movie | None, open_masks: Callable[[Path], Movi
         found = nodes.from_edges(path, graph.ids, _frames(graph), graph.edges, track)
         label = graph.find(*_LABEL)
         if masks is None:
-            if related := [item for item in graph.metadata.related_objects or () if item.type == "labels"]:
-                masks = open_masks(path / related[0].path)
-                label = graph.find(*(vars(related[0]).get(key) for key in ("node_prop", "label_prop")), label)
-            elif (path.parent / "segmentation").is_dir():  # Trackastra's layout
-                masks = open_masks(path.parent / "segmentation")
+            related = [vars(item) for item in graph.metadata.related_objects or () if item.type == "labels"]
+            label = graph.find(*(item.get(key) for item in related[:1] for key in ("node_prop", "label_prop")), label)
+            if related or related_masks(path)[0].is_dir():
+                masks = open_masks(related_masks(path)[0])
         if masks is not None:
             return overlaid(path, masks, found, graph[label] if label else _positions(graph))
         in_pixels = all(axis.unit in (None, "pixel") or axis.scale for axis in graph.axes("space"))

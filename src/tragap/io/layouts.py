@@ -8,7 +8,7 @@ from ..pixels.movie import Movie
 from ..problems import InputError, check_choice, reading
 from . import names, npy, table
 from .folder import FolderMovie
-from .geff import is_geff, read_geff
+from .geff import is_geff, read_geff, related_masks
 from .lineage_table import with_lineage
 from .tiff import TiffMovie
 from .track_table import is_only_lineage, lists_detections, read_tracks
@@ -46,20 +46,38 @@ def read(
 def open_tracking(
     path: Location,
     *,
-    segmentation: Location | None = None,
+    segmentation: Location | Movie | None = None,
     lineage: Location | None = None,
     missing_frames: str = "error",
 ) -> Tracking:
     """`read`, with the means to tell where a track file and its masks disagree."""
     check_choice("missing_frames", missing_frames, ("error", "empty"))
     opener = _Opener(missing_frames == "empty")
-    masks = None if segmentation is None else opener.masks(Path(segmentation))
+    masks = segmentation if isinstance(segmentation, Movie | None) else opener.masks(Path(segmentation))
     return opener.tracking(Path(path), masks, None if lineage is None else Path(lineage))
 
 
 def open_segmentation(path: Location, missing_frames: str = "error") -> Movie:
     """The frames alone. Their labels mean nothing over time, so a track file beside them is not read."""
     return _Opener(missing_frames == "empty").masks(Path(path))
+
+
+def may_hold_frames(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() in (*_STACKS, *_TRACKINGS)
+
+
+def companions(path: Path) -> list[Path]:
+    """Whatever reading a path may open outside it."""
+    if path.is_dir():
+        graphs = [folder for folder in (path, *path.glob("*.geff"), *path.glob("*tracks")) if is_geff(folder)]
+        return [masks for graph in graphs for masks in related_masks(graph)]
+    if path.name.endswith(".npz") and "segm" in path.name:
+        return [_acdc_output(path)]
+    return [path.parent] if _TRACK_FILE.fullmatch(path.name) else []
+
+
+def _acdc_output(segm: Path) -> Path:
+    return segm.with_name("acdc_output".join(segm.stem.rsplit("segm", 1)) + ".csv")
 
 
 class _Opener:
@@ -86,7 +104,7 @@ class _Opener:
             known = ", ".join([*_STACKS, *_TRACKINGS, *table.SUFFIXES])
             raise InputError(f"{path}: unknown format; give a folder of frames, a Zarr or GEFF folder, or {known}")
         if with_tables and lineage is None and path.name.endswith(".npz") and "segm" in path.name:  # Cell-ACDC
-            output = path.with_name("acdc_output".join(path.stem.rsplit("segm", 1)) + ".csv")
+            output = _acdc_output(path)
             if output.is_file() and (rows := table.read_table(output)).find("parent_id_tree", "relative_id"):
                 return with_lineage(npy.open_npz(path), rows)
         return _join(_STACKS[suffix](path), lineage)
@@ -138,7 +156,7 @@ class _Opener:
             files = names.number_frames(folder, names.only_series(folder, labels or series))
             if len(files) > 1 or _ONE_FRAME.fullmatch(files[min(files)]):
                 return FolderMovie(folder, files, self.fill, _extent(folder, series, files) if self.fill else None)
-        entries = [name for name in listed if (folder / name).is_dir() or Path(name).suffix.lower() in (*_STACKS, *_TRACKINGS)]
+        entries = [name for name in listed if may_hold_frames(folder / name)]
         if len(entries) > 1:
             raise InputError(f"{folder}: holds no numbered frames; give the path of one of {', '.join(entries[:6])}")
         return folder / entries[0] if entries else None

@@ -16,13 +16,16 @@ from . import names
 _SLICE = re.compile(r"man_seg_([0-9]+)_([0-9]+)\.tiff?", re.IGNORECASE)
 
 
-def open_seg_truth(source: Any) -> SegTruth:
-    """From a path, a movie, or a mapping from `frame` or `(frame, slice)` to labels."""
+def open_seg_truth(source: Any, first_number: int = 0) -> SegTruth:
+    """From a path, a movie, or a mapping from `frame` or `(frame, slice)` to labels.
+
+    Files pair by the numbers in their names, and `first_number` is that of the truth's first frame.
+    """
     if isinstance(source, str | PathLike):
         path = Path(source)
-        return _open_folder(path / "SEG" if (path / "SEG").is_dir() else path)
+        return _open_folder(path / "SEG" if (path / "SEG").is_dir() else path, first_number)
     if isinstance(source, Movie):
-        first = source.first_number
+        first = max(0, source.first_number - first_number)
         return SegTruth(source.source, {(first + t, None): partial(source.runs, t) for t in range(len(source))})
     frames = source.items() if isinstance(source, Mapping) else enumerate(source)
     return SegTruth(
@@ -35,7 +38,7 @@ def open_seg_truth(source: Any) -> SegTruth:
     )
 
 
-def _open_folder(folder: Path) -> SegTruth:
+def _open_folder(folder: Path, first_number: int) -> SegTruth:
     from .folder import FrameFiles
 
     with reading(folder):
@@ -50,6 +53,6 @@ def _open_folder(folder: Path) -> SegTruth:
         raise InputError(f"{folder}: holds no outlines such as man_seg000.tif")
     reader = FrameFiles()
     loaders: dict[tuple[int, int | None], Callable[[], Runs]] = {
-        key: partial(reader.runs, folder / name, str(folder / name)) for key, name in files.items()
+        (t - first_number, z): partial(reader.runs, folder / name, str(folder / name)) for (t, z), name in files.items()
     }
     return SegTruth(folder, loaders)

@@ -9,6 +9,14 @@ from ..problems import InputError, check_choice, check_number
 from .pairing import Pairing
 
 AOGM_WEIGHTS = {"ns": 5.0, "fn": 10.0, "fp": 1.0, "ed": 1.0, "ea": 1.5, "ec": 1.0}
+OPERATIONS = {
+    "ns": "merged cells",
+    "fn": "missed cells",
+    "fp": "extra objects",
+    "ed": "wrong links",
+    "ea": "missing links",
+    "ec": "links of the wrong kind",
+}
 Weights = Mapping[str, float] | None
 
 

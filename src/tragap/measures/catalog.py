@@ -81,6 +81,10 @@ MEASURES = {
 }
 
 
+def wants_seg_truth(metrics: Metrics) -> bool:
+    return metrics is not None and any(MEASURES[name].needs_seg_truth for name in resolve_metrics(metrics, True))
+
+
 def resolve_metrics(metrics: Metrics, has_seg_truth: bool) -> list[str]:
     """The measures to add to a row. Outlines given with no list of measures ask for those that use them."""
     if metrics is None:

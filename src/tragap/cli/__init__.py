@@ -1,0 +1,100 @@
+"""The `tragap` command. Each subcommand is a module that loads only when it is used."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from .. import __version__
+from ..problems import InputError, describe
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}; see {self.prog} --help\n")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser = _parser()
+    if arguments[:1] == ["run"] and not {"-h", "--help"} & set(arguments):
+        options = argparse.Namespace(command="run", arguments=arguments[1:])
+    else:
+        options = parser.parse_args(arguments)
+        # Nothing here multiplies matrices, and starting the BLAS threads is a good part of a short command's time.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        status: int = import_module(f"{__name__}.{options.command}").run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        print(f"tragap: {describe(error)}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="tragap", description="Score cell tracking, and compare it with plain overlap stitching.")
+    parser.add_argument("--version", action="version", version=f"tragap {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, **more: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", **more)  # type: ignore[arg-type]
+
+    score = command("score", "score one tracking against the truth")
+    add = score.add_argument
+    add("truth", type=Path, metavar="TRUTH", help="a folder of frames, a stack or a graph")
+    add("result", type=Path, metavar="RESULT", help="the same, or a table of tracks with --segmentation")
+    add("--json", action="store_true", help="print the row alone, as JSON")
+    add("--metrics", action="extend", nargs="+", metavar="NAME", help="further measures: all, or names such as ct,bc1")
+    add("--errors", type=Path, metavar="FILE.csv", help="write each error with its frame, labels and position")
+    add("--convention", default="ctc", metavar="{ctc,spacr}", help="how edges are counted (default: ctc)")
+    add(
+        "--border",
+        type=int,
+        metavar="N",
+        help="extra objects within N pixels of the edge are free "
+        "(default: the challenge's width if the truth's path names one of its datasets, else 0)",
+    )
+    add("--sparse", action="store_true", help="only some cells are annotated, so all extra objects are free")
+    add("--seg-truth", type=Path, metavar="FOLDER", help="outlines for SEG (default: SEG beside the truth's TRA)")
+    add("--matcher", default="ctc", metavar="{ctc,iou,point}", help="how objects are matched (default: ctc)")
+    add("--iou-threshold", type=float, default=0.5, metavar="X", help="for the iou matcher (default: 0.5)")
+    add("--radius", type=float, metavar="R", help="for the point matcher, in the units of --voxel-size")
+    add("--voxel-size", type=float, nargs="+", metavar="SIZE", help="(z) y x, for the point matcher (default: 1)")
+    for prefix, side in (("", "result"), ("truth-", "truth")):
+        add(f"--{prefix}segmentation", type=Path, metavar="PATH", help=f"the masks under the {side}'s table or graph")
+        add(f"--{prefix}lineage", type=Path, metavar="FILE", help=f"the {side}'s parents, if not with its frames")
+
+    stitch = command("stitch", "link a segmentation by overlap, and write a CTC result folder")
+    stitch.add_argument("segmentation", type=Path, metavar="SEGMENTATION", help="a folder of frames, or a stack")
+    stitch.add_argument("output", type=Path, metavar="OUTPUT", help="a new or empty folder")
+    stitch.add_argument("--iou-threshold", type=float, default=0.1, metavar="X", help="the least IoU (default: 0.1)")
+    for reader in (score, stitch):
+        reader.add_argument(
+            "--missing-frames",
+            choices=("error", "empty"),
+            default="error",
+            help="what a frame number with no file means, except in the truth (default: error)",
+        )
+
+    workflow = command(
+        "run",
+        "run a sweep, or the demo if there is no config",
+        usage="tragap run [CONFIG] [--cores N] [--profile slurm] [any Snakemake option]",
+        epilog="Other options go to Snakemake, such as --dry-run, or --config output=FOLDER.",
+    )
+    workflow.add_argument("config", nargs="?", metavar="CONFIG", help="a YAML file; tragap init writes one")
+    workflow.add_argument("--cores", metavar="N", help="how many cores to use (default: all)")
+    workflow.add_argument("--profile", metavar="NAME", help="slurm, or any Snakemake profile")
+
+    init = command("init", "print a config for the Cell Tracking Challenge datasets in a folder")
+    init.add_argument("folder", type=Path, metavar="FOLDER", help="searched for NN_GT/TRA, at any depth")
+    return parser

@@ -1,0 +1,32 @@
+"""Raw microscope images, as the backdrop of the report's pictures."""
+
+from pathlib import Path
+
+import numpy as np
+import tifffile
+
+from ..arrays import Array
+from ..problems import InputError, reading
+from . import names
+from .layouts import open_segmentation
+from .png import read_png
+from .zarr import is_zarr
+
+
+def raw_frame(path: Path, t: int, shape: tuple[int, ...]) -> Array:
+    """Frame `t` in the masks' shape. Of several channels, each pixel takes the brightest."""
+    with reading(path):
+        if path.is_dir() and not is_zarr(path):
+            series = names.image_series(names.visible(path))
+            labels = names.label_series(series)
+            files = names.only_series(path, {key: files for key, files in series.items() if key not in labels} or series)
+            file = path / list(names.number_frames(path, files).values())[t]
+            image = read_png(file, colour=True) if file.suffix.lower() == ".png" else tifffile.imread(file, maxworkers=1)
+        else:
+            image = open_segmentation(path).frame(t)
+    if image.shape == shape:
+        return image
+    for axis in range(image.ndim):
+        if image.shape[:axis] + image.shape[axis + 1 :] == shape:
+            return np.asarray(image.take(range(min(3, image.shape[axis])), axis).max(axis=axis))
+    raise InputError(f"{path}: frame {t} has shape {image.shape}, but the masks' is {shape}")

@@ -1,0 +1,1 @@
+"""The page, its plots and pictures, and the summary on the terminal."""

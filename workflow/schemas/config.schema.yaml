@@ -1,0 +1,97 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: A tragap sweep. docs/config.md explains each key.
+
+# Shared parts are YAML anchors, so that the schema loads as one plain tree.
+$defs:
+  text: &text {type: string, minLength: 1}
+  texts: &texts {type: array, minItems: 1, items: *text}
+  path_or_false: &path_or_false {type: [string, boolean], minLength: 1, not: {const: true}}
+  missing_frames: &missing_frames {enum: [error, empty]}
+  source_keys: &source_keys
+    path: *text
+    segmentation: *text
+    lineage: *text
+    missing_frames: *missing_frames
+  source: &source
+    type: [string, object]
+    minLength: 1
+    required: [path]
+    additionalProperties: false
+    properties: *source_keys
+  program_keys: &program_keys
+    command: *text
+    params: {type: object}
+    depends: *texts
+    threads: {type: integer, minimum: 1}
+    timeout: {type: number, exclusiveMinimum: 0}
+    resources:
+      type: object
+      propertyNames: {pattern: "^[A-Za-z][A-Za-z0-9_]*$"}
+      additionalProperties: {type: [integer, string]}
+
+type: object
+required: [datasets]
+additionalProperties: false
+properties:
+  output: {<<: *text, default: results}
+  thresholds:
+    type: array
+    minItems: 1
+    items: {type: number, minimum: 0, maximum: 1}
+    default: [0.05, 0.1, 0.2, 0.3, 0.5]
+  convention: {enum: [ctc, spacr], default: ctc}
+  weights:
+    type: object
+    additionalProperties: false
+    properties:
+      ns: &weight {type: number, minimum: 0}
+      fn: {type: number, exclusiveMinimum: 0}
+      fp: *weight
+      ed: *weight
+      ea: *weight
+      ec: *weight
+    default: {}
+  metrics: {type: array, items: *text, default: [all]}
+  margin: {type: number, minimum: 0, maximum: 1, default: 0.001}
+  missing_frames: {<<: *missing_frames, default: error}
+  datasets:
+    type: object
+    minProperties: 1
+    additionalProperties:
+      type: object
+      required: [truth]
+      additionalProperties: false
+      dependentRequired: {sha256: [url]}
+      properties:
+        truth: *source
+        lineage: *text
+        movies: *texts
+        outlines: *path_or_false
+        seg_truth: *path_or_false
+        images: *text
+        border: {type: integer, minimum: 0}
+        sparse: {type: boolean, default: false}
+        missing_frames: *missing_frames
+        url: *text
+        sha256: {type: string, pattern: "^[0-9a-fA-F]{64}$"}
+        segmentations:
+          type: object
+          default: {}
+          additionalProperties:
+            type: [string, object]
+            minLength: 1
+            additionalProperties: false
+            properties: {<<: *program_keys, path: *text, missing_frames: *missing_frames}
+  trackers:
+    type: object
+    default: {}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        <<: *program_keys
+        function: {type: string, pattern: "^.+:[^:/\\\\]+$"}
+        results: *source
+        perfect_results: *source
+        datasets: *texts
+        missing_frames: *missing_frames
