@@ -95,6 +95,16 @@ def roots(parent: Array) -> Array:
     return root
 
 
+def components(a: Array, b: Array, size: int) -> Array:
+    """The lowest node that each node is joined to by the edges `a[i]`, `b[i]`."""
+    lowest = np.arange(size)
+    while (apart := lowest[a] != lowest[b]).any():
+        a, b = lowest[a[apart]], lowest[b[apart]]
+        np.minimum.at(lowest, np.maximum(a, b), np.minimum(a, b))
+        lowest = roots(lowest)
+    return lowest
+
+
 def child_counts(parent: Array) -> Array:
     return np.bincount(parent + 1, minlength=len(parent) + 1)[1:]
 

@@ -1,8 +1,15 @@
 """The one-to-one choice of pairs with the greatest total weight, on sparse candidates."""
 
+import sys
+from functools import cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from typing import Any
+
 import numpy as np
 
-from .arrays import Array, group_starts, largest, number
+from .arrays import Array, components, group_starts, largest, number
 
 _ROUNDS = 8
 _DENSE_CELLS = 250_000
@@ -43,15 +50,10 @@ def _taken(node: Array, sure: Array) -> Array:
 
 
 def _solve(left: Array, right: Array, weight: Array) -> Array:
-    # Imported late: SciPy takes longer to load than most movies take to score.
-    from scipy.optimize import linear_sum_assignment
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     left, right = number(left)[1], number(right)[1]
     offset = left.max() + 1
-    size = offset + right.max() + 1
-    count, group = connected_components(coo_array((weight, (left, right + offset)), (size, size)), directed=False)
+    distinct, group = number(components(left, right + offset, offset + right.max() + 1))
+    count, linear_sum_assignment = len(distinct), _dense_solver()
     (row, rows), (column, columns) = _places(group[:offset], count), _places(group[offset:], count)
     order = np.argsort(group[left], kind="stable")
     row, column, weight = row[left[order]], column[right[order]], weight[order]
@@ -70,6 +72,18 @@ def _solve(left: Array, right: Array, weight: Array) -> Array:
     chosen = np.empty(len(order), bool)
     chosen[order] = partner[first_row[group[left[order]]] + row] == column
     return chosen
+
+
+@cache
+def _dense_solver() -> Any:
+    """SciPy's solver, from its own small module: all of scipy.optimize takes longer to load than a movie to score."""
+    scipy: Any = find_spec("scipy")
+    found: Any = PathFinder.find_spec("scipy.optimize._lsap", [f"{scipy.submodule_search_locations[0]}/optimize"])
+    if found is None or "scipy.optimize" in sys.modules:
+        return import_module("scipy.optimize").linear_sum_assignment
+    module = module_from_spec(found)
+    found.loader.exec_module(module)
+    return module.linear_sum_assignment
 
 
 def _places(group: Array, count: int) -> tuple[Array, Array]:

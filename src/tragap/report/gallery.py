@@ -24,6 +24,14 @@ from ..sweep.store import Store
 from .crops import crop_png
 
 _PER_TRACKER, _MOST = 4, 8
+_STORIES = {
+    "fn": "No object of the result covers most of this cell.",
+    "fp": "This object of the result covers most of no true cell.",
+    "ns": "One object of the result covers several cells.",
+    "ea": "The truth links the blue cell to the marked one; the result does not.",
+    "ed": "The result links the blue cell to the marked one; the truth does not.",
+    "ec": "One side has the same cell going on, the other a new track with a parent.",
+}
 _LARGEST_CROP, _MOST_SLICES = 400, 24
 
 
@@ -42,6 +50,10 @@ class Mistake:
     @property
     def title(self) -> str:
         return OPERATIONS[self.kind].capitalize()
+
+    @property
+    def story(self) -> str:
+        return _STORIES[self.kind]
 
 
 @dataclass
@@ -76,12 +88,21 @@ class Gallery:
         found = []
         for detail in leaders.values():
             errors = detail.errors[detail.errors["cost"] > 0].reset_index(names="movie")
-            at_site = errors.groupby(["movie", "frame", "y", "x"])["cost"].transform("sum")
+            site = errors.groupby(["movie", "frame", "y", "x"]).ngroup()
+            # A link that is lost only because a cell is missed or merged would show that error once more.
+            in_masks = errors["kind"].isin(["fn", "fp", "ns"])
+            merged = errors[errors["kind"] == "ns"].set_index(["movie", "frame", "pred_label"]).index
+            ends = (errors.set_index(["movie", f"{end}frame", f"{end}pred_label"]).index for end in ("", "previous_"))
+            lost_end = errors[["pred_label", "previous_pred_label"]].isna().any(axis=1)
+            echo = ~in_masks & (lost_end | np.any([end.isin(merged) for end in ends], axis=0))
+            worth = errors["cost"].groupby(site).transform("sum").where(~echo, 0)
             by_kind = errors.groupby("kind")["cost"].sum().sort_values(ascending=False, kind="stable")
             for kind, cost in by_kind.head(min(_PER_TRACKER, max(2, _MOST // len(leaders)))).items():
-                costs = at_site[errors["kind"] == kind]
-                worst = costs.index[costs == costs.max()]
-                found.append(self._mistake(detail.setting, errors.loc[worst[len(worst) // 2]], cost / by_kind.sum()))
+                candidates = worth[errors["kind"] == kind]
+                worst = candidates.index[candidates == candidates.max()]
+                chosen = worst[len(worst) // 2]
+                worth[site == site[chosen]] = -1
+                found.append(self._mistake(detail.setting, errors.loc[chosen], cost / by_kind.sum()))
         return found
 
     def _mistake(self, setting: Setting, error: Any, share: float) -> Mistake:
@@ -118,6 +139,9 @@ class Gallery:
         for index, key in zip((-1, 0), ("pred_label", "previous_pred_label"), strict=True):
             detected, detector, _ = detections(truth.runs[index], result.runs[index])
             truth.focus += truth.tracks[index][detected[result.tracks[index][detector] == known.get(key, 0)]].tolist()
+        if not result.focus:  # a missed cell: show the result's object on it in the frame before
+            detected, detector, _ = detections(truth.runs[0], result.runs[0])
+            result.focus += result.tracks[0][detector[truth.tracks[0][detected] == known["gt_label"]]].tolist()
         return {"truth": truth, "result": result}
 
     def _raw(self, mistake: Mistake, images: Any, t: int, shape: tuple[int, ...], box: tuple[slice, ...]) -> Array | None:

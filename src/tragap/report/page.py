@@ -16,7 +16,6 @@ from ..measures.catalog import MEASURES
 from ..sweep.config import Config, params_words
 from ..sweep.download import without_secrets
 from ..sweep.merging import Dataset, Setting
-from ..sweep.records import ALL
 from ..sweep.tables import further_measures
 from . import sentences
 from .findings import Findings
@@ -51,7 +50,7 @@ def render(findings: Findings, sections: list[Section]) -> str:
         findings=findings,
         sections=sections,
         say=sentences,
-        pooled=sentences.verdicts(findings.comparisons_of(ALL)),
+        pooled=sentences.pooled(findings),
         failures=[(failure, _tail(findings.root / failure.outcome.log)) for failure in findings.failures[:_MOST_FAILURES]],
         lowest=min(0.99, floor(100 * min(scores, default=0)) / 100),
         operations=OPERATIONS,

@@ -22,7 +22,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW = "#0072B2", "#E69F00", "#009E73", "
 _INK = "#333333"
 _DASHES = [(5, 2), (1, 1.5), (6, 1.5, 1, 1.5), (2.5, 2.5), (10, 2), (6, 1.5, 1, 1.5, 1, 1.5)]
 _OPERATION_COLOURS = {"fn": BLUE, "ns": SKY, "fp": GREEN, "ea": ORANGE, "ed": RED, "ec": YELLOW}
-_WIDTH, _LINE = 5.0, 0.19  # inches: of a figure, and of a line of its legend
+_WIDTH, _LINE = 4.3, 0.18  # inches: of a figure, and of a line of its legend
 _MOST_VECTOR_MOVIES = 300
 _STYLE: Any = {
     "font.size": 10,
@@ -118,12 +118,12 @@ def _losses(details: list[Details], weights: dict[str, float]) -> str:
         left += share
     for place, total in enumerate(left):
         axes.text(total, place, f" {number(total)}", va="center", fontsize=9)
-    axes.set_xlim(0, 1.2 * left.max() or 1)
+    axes.set_xlim(0, 1.25 * left.max() or 1)
     return _svg(axes, bars, [f"{OPERATIONS[kind]} ({kind})" for kind in _OPERATION_COLOURS], columns=2)
 
 
 def _differences(rows: list[Row], margin: float) -> str:
-    names = [_short(f"{row['tracker']} on {row['segmentation']}", 36) + f": {row['verdict']}" for row in rows]
+    names = [_short(f"{row['tracker']} on {row['segmentation']}", 34) + f": {row['verdict']}" for row in rows]
     axes = _rows(names, 0, "difference in TRA")
     axes.axvspan(-margin, margin, color="#e4e4e4", linewidth=0)
     axes.axvline(0, color="#888888", linewidth=0.8)
@@ -163,7 +163,7 @@ def _style(dataset: Dataset, setting: Setting) -> dict[str, Any]:
 
 
 def _names(details: list[Details]) -> list[str]:
-    return [_short(setting_name(detail.setting), 52) for detail in details]
+    return [_short(setting_name(detail.setting), 46) for detail in details]
 
 
 def _short(text: str, most: int) -> str:

@@ -4,7 +4,6 @@ from textwrap import fill
 
 from ..sweep import layout
 from ..sweep.config import params_words
-from ..sweep.records import ALL
 from . import sentences
 from .findings import Findings
 from .sentences import number
@@ -15,7 +14,7 @@ _MOST_FAILURES = 10
 def summary_text(findings: Findings) -> str:
     parts = [*sentences.preamble(findings), _ranking(findings)]
     answers = {dataset.name: sentences.answer(findings, dataset) for dataset in findings.datasets}
-    answers["All datasets together"] = sentences.verdicts(findings.comparisons_of(ALL))
+    answers["All datasets together"] = sentences.pooled(findings)
     for name, said in answers.items():
         lines = [f"{s.text} {s.lead}" if s.kind == "plain" else f"{s.lead} {s.text}" for s in said]
         parts += ["\n".join([name, *(_item(line.strip()) for line in lines)])] if lines else []

@@ -28,14 +28,14 @@ class _Case:
 
 
 def comparison_rows(datasets: list[Dataset], margin: float) -> list[Row]:
-    """The key `pairs` holds what each row was made from."""
+    """The keys `pairs` and `datasets` hold what each row was made from."""
     rows, pools = [], dict[tuple[str, str], dict[str, _Case]]()
     for dataset in datasets:
         for (segmentation, tracker), settings in dataset.meaningful().items():
             if tracker != STITCHER:
                 sides = dataset.settings[segmentation, STITCHER], settings
-                notes = left_out_notes(dataset) + tuning_notes(*sides)
                 chosen = [held_out(side) for side in sides]
+                notes = left_out_notes(dataset) + (tuning_notes(*sides) if all(chosen) else [])
                 for side, outcomes in zip(sides, chosen, strict=True):
                     notes += [] if outcomes else failure_notes(side[0], f"{side[0].tracker} ")
                 case = _Case(list(zip(*chosen, strict=False)), notes)
@@ -47,7 +47,7 @@ def comparison_rows(datasets: list[Dataset], margin: float) -> list[Row]:
         notes += [f"pools only {', '.join(cases)}"] if len(cases) < len(datasets) else []
         whole = all(case.pairs for name, case in cases.items() if name in usable)
         pairs = [pair for case in cases.values() for pair in case.pairs if whole]
-        rows.append(_row(ALL, segmentation, tracker, _Case(pairs, notes), margin))
+        rows.append(_row(ALL, segmentation, tracker, _Case(pairs, notes), margin) | {"datasets": list(cases)})
     return rows
 
 

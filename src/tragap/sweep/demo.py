@@ -13,7 +13,7 @@ _MOVIES = ("01", "02", "03", "04")
 # What limits each: the masks, the links, and the masks again.
 _DATASETS: dict[str, dict[str, Any]] = {
     "simulated-slow-cells": {"shape": (24, 200, 240), "cells": 26, "radius": 10, "speed": 0.9, "flaws": 0.14},
-    "simulated-fast-cells": {"shape": (24, 200, 240), "cells": 44, "radius": 7, "speed": 3.4, "flaws": 0.004},
+    "simulated-fast-cells": {"shape": (24, 200, 240), "cells": 44, "radius": 7, "speed": 4.2, "flaws": 0.004},
     "simulated-3d": {"shape": (14, 24, 96, 96), "cells": 22, "radius": 6, "speed": 1.6, "flaws": 0.02},
 }
 

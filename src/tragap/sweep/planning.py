@@ -139,7 +139,7 @@ class _MoviePlanner:
         stitched: bool = True,
     ) -> Run:
         program, inputs = program or {}, self._plan.inputs
-        stem = ".".join([slug(segmentation), *([slug(tracker)] if tracker else []), *([digest(params)[:6]] if params else [])])
+        stem = ".".join(map(slug, filter(None, [segmentation, tracker, params and digest(params)[:6]])))
         task = masks | {"truth": inputs["truth"], "seg_truth": inputs.get("seg_truth")}
         stage = stage if stages.has_own_stage(program) else stages.measuring_stage(self._plan.shape)
         measure = self._add_job(stage, stem, task | {"stitched": stitched, "tracked": bool(tracker)})

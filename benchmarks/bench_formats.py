@@ -1,0 +1,1 @@
+def formats(work): pass
