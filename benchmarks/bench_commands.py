@@ -5,10 +5,10 @@ import shutil
 import sys
 
 import numpy as np
+from bench_scoring import embryo_folders
 
 import movies
 import peers
-from bench_scoring import embryo_folders
 from timing import TRAGAP, agree, costs, gains, heading, once, output, peak_mb, race, report
 
 
@@ -17,18 +17,26 @@ def commands(work):
     for name in movies.REAL:
         _score(name, *movies.real_folders(name, work))
         _stitch(name, work)
-    costs("`tragap --help` against starting Python", *race(lambda: output([*TRAGAP, "--help"]), lambda: output([sys.executable, "-c", ""])))
+    costs(
+        "`tragap --help` against starting Python",
+        *race(lambda: output([*TRAGAP, "--help"]), lambda: output([sys.executable, "-c", ""])),
+    )
 
 
 def _score(name, truth, result):
     command = [*TRAGAP, "score", truth, result, "--json"]
     row = json.loads(output(command))
-    for peer, shown, target, column in (("traccuracy", "traccuracy", 15, None), ("ctcmetrics", "py-ctcmetrics", 20, "TRA")):
+    for peer, shown, target, column in (
+        ("traccuracy", "traccuracy", 15, None),
+        ("ctcmetrics", "py-ctcmetrics", 20, "TRA"),
+    ):
         answers = []
         run_peer = lambda: answers.append(json.loads(output([sys.executable, peers.__file__, peer, truth, result])))  # noqa: B023, E731
         ours, theirs = min(race(lambda: output(command))), min(race(run_peer, rounds=2))
         # traccuracy counts merges in its own way, so only its misses and extras must agree.
-        for a, b in [(row["tra"], answers[0][column])] if column else [(row[k], answers[0][f"{k}_nodes"]) for k in ("fn", "fp")]:
+        for a, b in (
+            [(row["tra"], answers[0][column])] if column else [(row[k], answers[0][f"{k}_nodes"]) for k in ("fn", "fp")]
+        ):
             agree(f"{name} {peer}", a, b)
         gains(f"{name}: `tragap score` against {shown}", ours, theirs, target)
 
@@ -39,7 +47,9 @@ def _stitch(name, work):
         output([*TRAGAP, "stitch", movies.REAL[name][1], work / "stitched"])
 
     theirs = once(lambda: peers.spacr(work).stitch_by_iou(movies.real(name)[2]))
-    gains(f"{name}: `tragap stitch`, files to files, against spacr's `stitch_by_iou` on arrays", *race(stitch), theirs, 1)
+    gains(
+        f"{name}: `tragap stitch`, files to files, against spacr's `stitch_by_iou` on arrays", *race(stitch), theirs, 1
+    )
 
 
 def memory(work):
@@ -54,4 +64,6 @@ def memory(work):
         peaks.append(peak_mb([*TRAGAP, "score", folder, folder]))
     added = 9 * 2 * sum(len(np.unique(frame)) - 1 for frame in movies.real("cellmigration")[0])
     measured = f"{peaks[0]:.0f} MB, then {peaks[1]:.0f} MB"
-    report("cellmigration ten times over: added for each object", measured, 2**20 * (peaks[1] - peaks[0]) / added, " bytes")
+    report(
+        "cellmigration ten times over: added for each object", measured, 2**20 * (peaks[1] - peaks[0]) / added, " bytes"
+    )

@@ -1,1 +1,2 @@
-def formats(work): pass
+def formats(work):
+    pass

@@ -116,20 +116,38 @@ def scale(work):
         ("5,000 frames against 500", (500, 128, 16), (5000, 128, 16)),
     ]:
         pairs = [(movie := movies.confluent(*size, seed=4), movies.shifted(movie, 5)) for size in (large, small)]
-        costs(f"`score_tracking`, {what}", *race(*(lambda p=p: tragap.score_tracking(*p, metrics="all") for p in pairs)), 13)
-        costs(f"`sweep_thresholds`, {what}", *race(*(lambda p=p: tragap.sweep_thresholds(*p, [0.1]) for p in pairs)), 13)
+        costs(
+            f"`score_tracking`, {what}",
+            *race(*(lambda p=p: tragap.score_tracking(*p, metrics="all") for p in pairs)),
+            13,
+        )
+        costs(
+            f"`sweep_thresholds`, {what}", *race(*(lambda p=p: tragap.sweep_thresholds(*p, [0.1]) for p in pairs)), 13
+        )
 
 
 def calls(work):
     heading("Every call that spacr has too")
     small = movies.confluent(2, 64, 12, seed=6, dtype=np.uint16)
     truth, _, _, tracked = movies.real("cellmigration")
-    for size, pair in {"64 × 64, 2 frames": (small, movies.shifted(small, 7)), "1024 × 1024, 10 frames": (truth[:10], tracked[:10])}.items():
+    for size, pair in {
+        "64 × 64, 2 frames": (small, movies.shifted(small, 7)),
+        "1024 × 1024, 10 frames": (truth[:10], tracked[:10]),
+    }.items():
         gt, pred = pair
         arguments = dict.fromkeys(("overlap_counts", "iou_matrix", "link_frames"), (pred[0], pred[1]))
         arguments |= dict.fromkeys(("stitch_by_iou", "tracking_graph"), (pred,))
         arguments |= dict.fromkeys(
-            ("match_vertices", "aogm_costs", "det_score", "tra_score", "identity_switches", "score_tracking", "score_stitcher"), pair
+            (
+                "match_vertices",
+                "aogm_costs",
+                "det_score",
+                "tra_score",
+                "identity_switches",
+                "score_tracking",
+                "score_stitcher",
+            ),
+            pair,
         )
         arguments["scores_table"] = ([tragap.score_tracking(gt, pred)] * 10,)
         for name, given in arguments.items():

@@ -43,7 +43,9 @@ def linked(folder, sources, count):
 def simulated(work):
     for seed in range(20):
         if not (work / f"simulated/{seed}").exists():
-            write_movie(work / "simulated", str(seed), shape=(30, 256, 256), cells=50, radius=8, speed=3, flaws=0.05, seed=seed)
+            write_movie(
+                work / "simulated", str(seed), shape=(30, 256, 256), cells=50, radius=8, speed=3, flaws=0.05, seed=seed
+            )
     return [(work / f"simulated/{seed}_GT/TRA", work / f"simulated/{seed}_SEG") for seed in range(20)]
 
 
@@ -55,7 +57,9 @@ def _spacr_one(work, name, perfect):
 def workflow(work):
     heading("The workflow on real movies")
     folder = work / "real-sweep"
-    configure(folder, {name: linked(folder / name, [paths], 4) for name, paths in movies.REAL.items()}, 10, convention="spacr")
+    configure(
+        folder, {name: linked(folder / name, [paths], 4) for name, paths in movies.REAL.items()}, 10, convention="spacr"
+    )
     ours = min(run(folder) for _ in range(3))
     cases = [(name, perfect) for name in movies.REAL for perfect in (False, True) for _ in range(4)]
     for name in movies.REAL:
@@ -67,7 +71,12 @@ def workflow(work):
     scores = pd.read_csv(folder / "results/scores.csv").query("iou_threshold == 0.1")
     for (name, perfect), answer in zip(cases, answers, strict=True):
         agree(name, answer, *scores[(scores.dataset == name) & ((scores.segmentation == "perfect") == perfect)].tra)
-    gains("8 movies × 10 thresholds, against spacr on 2 processes (one threshold timed, times ten)", ours, 10 * theirs, 100)
+    gains(
+        "8 movies × 10 thresholds, against spacr on 2 processes (one threshold timed, times ten)",
+        ours,
+        10 * theirs,
+        100,
+    )
     report("core time for each movie, with its two segmentations", "", _core_seconds(folder) / 8, " s")
 
 
@@ -82,7 +91,9 @@ def sweeps(work):
     heading("The workflow on many simulated movies (30 frames of 256 × 256), 20 thresholds")
     times = {}
     for count in (20, 200):
-        configure(work / f"sweep-{count}", {"simulated": linked(work / f"sweep-{count}/data", simulated(work), count)}, 20)
+        configure(
+            work / f"sweep-{count}", {"simulated": linked(work / f"sweep-{count}/data", simulated(work), count)}, 20
+        )
         times[count] = run(work / f"sweep-{count}")
     costs("200 movies against 20", times[200], times[20], 10)
     (work / "empty").mkdir(exist_ok=True)

@@ -43,7 +43,9 @@ def write_tracking(folder, masks, lineage=None, *, is_truth=False, compression="
 def real_folders(name, work):
     """The truth and the stitcher's tracking as LZW folders."""
     truth, lineage, _, tracked = real(name)
-    return write_tracking(work / name / "01_GT/TRA", truth, lineage, is_truth=True), write_tracking(work / name / "01_RES", tracked)
+    return write_tracking(work / name / "01_GT/TRA", truth, lineage, is_truth=True), write_tracking(
+        work / name / "01_RES", tracked
+    )
 
 
 def confluent(frames, side, cell, seed, ragged=0.0, dtype=np.uint32):

@@ -16,7 +16,10 @@ from bench_workflow import reports, sweeps, workflow
 
 import timing
 
-PARTS = {part.__name__: part for part in (files, commands, arrays, measures, scale, memory, workflow, sweeps, reports, formats, calls)}
+PARTS = {
+    part.__name__: part
+    for part in (files, commands, arrays, measures, scale, memory, workflow, sweeps, reports, formats, calls)
+}
 
 
 def main(names):

@@ -109,6 +109,6 @@ def child_counts(parent: Array) -> Array:
     return np.bincount(parent + 1, minlength=len(parent) + 1)[1:]
 
 
-def ratio(part: float, whole: float) -> float:
+def ratio(part: float | np.integer, whole: float | np.integer) -> float:
     """`part / whole`, undefined (NaN) when there is no whole."""
     return float(part / whole) if whole else float("nan")

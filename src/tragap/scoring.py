@@ -161,7 +161,10 @@ def score_stitcher(
     **options: Any,
 ) -> tuple[dict[str, Any], "Array", "pd.DataFrame"]:
     """Stitch a segmentation and score it: the row of `score_tracking`, then what `stitch_by_iou` returns."""
-    evaluation, threshold = Evaluation(gt_masks, gt_lineage, weights, **options), stitcher.check_threshold(iou_threshold)
+    evaluation, threshold = (
+        Evaluation(gt_masks, gt_lineage, weights, **options),
+        stitcher.check_threshold(iou_threshold),
+    )
     movie = HeldMovie(fitted(segmentation, gt_masks), "the segmentation")
     (row,), objects, links = evaluation.stitch(movie, [threshold], name)
     return row, *stitched_outputs(movie, objects, links, threshold)
@@ -244,7 +247,9 @@ def tra_score(
 ) -> float:
     """TRA. Given `costs` from `aogm_costs`, it measures nothing again."""
     check_convention(convention)
-    costs = costs or aogm_costs(gt_masks, pred_masks, gt_lineage, pred_lineage, weights, convention=convention, **options)
+    costs = costs or aogm_costs(
+        gt_masks, pred_masks, gt_lineage, pred_lineage, weights, convention=convention, **options
+    )
     return aogm.score(costs["aogm"], costs["aogm_0"], convention)
 
 

@@ -17,7 +17,7 @@ def simulate_truth(
 ) -> tuple[Array, dict[int, int]]:
     """Masks whose labels are tracks, and their lineage. `speed` is a cell's typical step along each axis, in pixels."""
     rng, room = np.random.default_rng(seed), np.array(shape[1:])
-    masks, lineage = np.zeros(shape, np.uint16), {}
+    masks, lineage = np.zeros(shape, np.uint16), dict[int, int]()
     label, position = np.arange(1, cells + 1), rng.uniform(0, room, (cells, len(room)))
     size = radius * rng.uniform(0.85, 1.15, cells)
     for t, frame in enumerate(masks):
@@ -49,7 +49,9 @@ def _jostle(position: Array, size: Array, room: Array) -> Array:
 def _draw(frame: Array, label: Array, position: Array, size: Array) -> None:
     nearest = np.ones(frame.shape, np.float32)
     for value, centre, reach in zip(label, position, size, strict=True):
-        box = tuple(slice(max(0, int(c - reach)), min(n, int(c + reach) + 2)) for c, n in zip(centre, frame.shape, strict=True))
+        box = tuple(
+            slice(max(0, int(c - reach)), min(n, int(c + reach) + 2)) for c, n in zip(centre, frame.shape, strict=True)
+        )
         distance = sum((axis - c) ** 2 for axis, c in zip(np.ogrid[box], centre, strict=True)) / reach**2
         frame[box][distance < nearest[box]] = value
         np.minimum(nearest[box], distance, out=nearest[box])
@@ -83,7 +85,9 @@ def simulate_image(truth: Array, seed: int) -> Array:
     return np.where(rim, 70, brightness).astype(np.uint8) + rng.integers(0, 40, truth.shape, np.uint8)
 
 
-def write_movie(folder: Path, name: str, *, shape: Sequence[int], cells: int, radius: float, speed: float, flaws: float, seed: int) -> None:
+def write_movie(
+    folder: Path, name: str, *, shape: Sequence[int], cells: int, radius: float, speed: float, flaws: float, seed: int
+) -> None:
     """Write `NAME_GT/TRA`, the segmentation `NAME_SEG` and the images `NAME`."""
     truth, lineage = simulate_truth(shape, cells, radius, speed, seed)
     ctc.write_frames(folder / f"{name}_GT" / "TRA", truth, len(truth), "man_track")

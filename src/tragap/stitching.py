@@ -50,7 +50,9 @@ def stitch_by_iou(masks: Masks, iou_threshold: float = 0.1) -> tuple[Array, "pd.
     return stitched_outputs(movie, objects, assign(objects, motion), threshold)
 
 
-def stitched_outputs(movie: HeldMovie, objects: Objects, links: Links, threshold: float) -> tuple[Array, "pd.DataFrame"]:
+def stitched_outputs(
+    movie: HeldMovie, objects: Objects, links: Links, threshold: float
+) -> tuple[Array, "pd.DataFrame"]:
     import pandas as pd
 
     previous = links.kept(threshold)

@@ -52,7 +52,10 @@ def _names(folders: list[Path]) -> dict[Path, str]:
     """A folder's own name, or as much of its path as tells it from the others."""
     names = {folder: folder.resolve().name for folder in folders}
     uses = Counter(["all", *names.values()])
-    return {folder: name if uses[name] == 1 else "-".join((*folder.parts[:-1], name)).strip("/-") for folder, name in names.items()}
+    return {
+        folder: name if uses[name] == 1 else "-".join((*folder.parts[:-1], name)).strip("/-")
+        for folder, name in names.items()
+    }
 
 
 def _dataset(folder: Path, movies: list[str]) -> dict[str, Any]:

@@ -36,7 +36,8 @@ def run(options: Namespace) -> int:
         metrics=metrics,
         border=border,
         sparse=options.sparse,
-        seg_truth=options.seg_truth or (challenge.seg_truth_beside(options.truth) if wants_seg_truth(metrics) else None),
+        seg_truth=options.seg_truth
+        or (challenge.seg_truth_beside(options.truth) if wants_seg_truth(metrics) else None),
         matcher=options.matcher,
         iou_threshold=options.iou_threshold,
         radius=options.radius,
@@ -53,7 +54,11 @@ def run(options: Namespace) -> int:
     if options.errors:
         atomic.write_text(options.errors, csv_text(matched.errors()))
     # JSON has no NaN.
-    print(json.dumps({key: None if value != value else value for key, value in row.items()}) if options.json else _text(row))
+    print(
+        json.dumps({key: None if value != value else value for key, value in row.items()})
+        if options.json
+        else _text(row)
+    )
     return 0
 
 
@@ -64,7 +69,10 @@ def _text(row: dict[str, Any]) -> str:
     sections = [
         scores({"tra": "tracking", "det": "detection", "tra_ceiling": "the best TRA that any links give these masks"}),
         [
-            *((kind, str(row[kind]), f"{OPERATIONS[kind]}, cost {weight:g} each") for kind, weight in AOGM_WEIGHTS.items()),
+            *(
+                (kind, str(row[kind]), f"{OPERATIONS[kind]}, cost {weight:g} each")
+                for kind, weight in AOGM_WEIGHTS.items()
+            ),
             ("switches", str(row["switches"]), f"on {row['tracks_with_switches']} of {row['gt_tracks']} true tracks"),
         ],
         scores({name: measure.meaning for name, measure in MEASURES.items() if name in row}),

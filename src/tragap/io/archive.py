@@ -1,4 +1,4 @@
-"""The workflow's own store: a zip of named arrays, each packed with ZSTD. A movie goes in as runs, a frame at a time."""
+"""The workflow's own store: a zip of named arrays, each packed with ZSTD. A movie goes in as runs, by frame."""
 
 import io
 import json

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -59,7 +60,12 @@ class Drawing(Movie):
     """Without a `shape` the drawing floats: it takes its grid from the movie that it is compared with."""
 
     def __init__(
-        self, source: object, nodes: Nodes, shapes: Shapes, pixel_size: Sequence[float] | None, shape: Sequence[int] | None
+        self,
+        source: object,
+        nodes: Nodes,
+        shapes: Shapes,
+        pixel_size: Sequence[float] | None,
+        shape: Sequence[int] | None,
     ) -> None:
         if not np.isfinite(shapes.reach()).all() or not np.isfinite(shapes.position).all():
             raise InputError(f"{source}: a position or size is not a number")
@@ -77,7 +83,7 @@ class Drawing(Movie):
         self.has_tracks, self.pixel_size = True, pixel_size
 
     def fit(self, other: Masks) -> Movie:
-        shape = getattr(other, "shape", None) or (np.shape(other) if isinstance(other, list | tuple) else ())
+        shape: Any = getattr(other, "shape", None) or (np.shape(other) if isinstance(other, list | tuple) else ())
         if not self._floating or len(shape) != self.ndim:
             return self
         their_size = getattr(other, "pixel_size", None)

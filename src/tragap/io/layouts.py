@@ -121,7 +121,13 @@ class _Opener:
         if is_geff(folder):
             return read_geff(folder, masks, self.masks)
         listed = names.visible(folder)
-        if with_tables and len(graphs := [name for name in listed if name.endswith((".geff", "tracks")) and is_geff(folder / name)]) == 1:
+        if (
+            with_tables
+            and len(
+                graphs := [name for name in listed if name.endswith((".geff", "tracks")) and is_geff(folder / name)]
+            )
+            == 1
+        ):
             return read_geff(folder / graphs[0], masks, self.masks)
         if is_zarr(folder):
             return _join(ZarrMovie(folder), lineage)

@@ -9,7 +9,19 @@ from ..problems import InputError
 from .table import Table
 from .tracking import Claim, Tracking
 
-CHILD = ("child_track_id", "track_id", "trackid", "child", "child_id", "daughter", "label", "cell_id", "track", "id", "l")
+CHILD = (
+    "child_track_id",
+    "track_id",
+    "trackid",
+    "child",
+    "child_id",
+    "daughter",
+    "label",
+    "cell_id",
+    "track",
+    "id",
+    "l",
+)
 PARENT = ("parent_track_id", "parent_id_tree", "parent", "parent_id", "parent_label", "mother", "mother_id", "p")
 _BEGIN = ("b", "begin", "start", "first", "first_frame", "start_frame", "begin_frame", "t_start")
 _END = ("e", "end", "stop", "last", "last_frame", "end_frame", "t_end")
@@ -65,6 +77,8 @@ def with_lineage(masks: Movie, table: Table) -> Tracking:
         table.whole(_columns(table)[1], blank=-1, least=-1)
         frames = list(zip(begin.tolist(), end.tolist(), strict=True))
     pairs = list(zip(child.tolist(), parent.tolist(), strict=True))
-    first_rows = {(*pair, listed): row for row, (pair, listed) in reversed(list(enumerate(zip(pairs, frames, strict=True))))}
-    claims = [Claim(table.where(row), *pairs[row], frames[row]) for row in sorted(first_rows.values())]
+    first_rows = {
+        (*pair, listed): row for row, (pair, listed) in reversed(list(enumerate(zip(pairs, frames, strict=True))))
+    }
+    claims = [Claim(table.where(row), pairs[row][0], pairs[row][1], frames[row]) for row in sorted(first_rows.values())]
     return Tracking(masks, lineage.from_pairs(pairs, table.source), claims, str(table.source) if span else "")

@@ -12,7 +12,13 @@ _IMAGE = re.compile(r"\.(tiff?|png|npy)$", re.IGNORECASE)
 # Where a folder holds several series of images, the earliest of these that fits names the labels.
 _LABEL_NAMES = [
     re.compile(pattern)
-    for pattern in (r"_cp_masks\.tif$", r"_cp_masks\.png$", r"_seg\.npy$", r"^(mask|man_track|man_seg)#\.", "mask|label|seg")
+    for pattern in (
+        r"_cp_masks\.tif$",
+        r"_cp_masks\.png$",
+        r"_seg\.npy$",
+        r"^(mask|man_track|man_seg)#\.",
+        "mask|label|seg",
+    )
 ]
 
 Series = dict[str, list[str]]

@@ -29,7 +29,12 @@ class Nodes:
 
 
 def from_edges(
-    source: object, ids: Array, frame: Array, edges: Array, track: Array | None = None, where: Callable[[int], str] | None = None
+    source: object,
+    ids: Array,
+    frame: Array,
+    edges: Array,
+    track: Array | None = None,
+    where: Callable[[int], str] | None = None,
 ) -> Nodes:
     """`edges` holds pairs of node ids, in either direction. `track` gives the tool's own track ids, if any."""
     where = where or (lambda node: f"{source}, node {ids[node]}")
@@ -52,7 +57,9 @@ def from_edges(
     return _label_tracks(source, frame, previous, order, track, [], where)
 
 
-def from_tracks(source: object, frame: Array, track: Array, pairs: tuple[Array, Array], where: Callable[[int], str]) -> Nodes:
+def from_tracks(
+    source: object, frame: Array, track: Array, pairs: tuple[Array, Array], where: Callable[[int], str]
+) -> Nodes:
     """`pairs` gives children and parents by track id. A parent that is no track, or the child itself, is none."""
     order = np.lexsort((frame, track))
     goes_on = ~group_starts(track[order])
@@ -82,7 +89,13 @@ def from_tracks(source: object, frame: Array, track: Array, pairs: tuple[Array, 
 
 
 def _label_tracks(
-    source: object, frame: Array, previous: Array, order: Array, track: Array | None, remarks: list[str], where: Callable[[int], str]
+    source: object,
+    frame: Array,
+    previous: Array,
+    order: Array,
+    track: Array | None,
+    remarks: list[str],
+    where: Callable[[int], str],
 ) -> Nodes:
     """Tracks keep the tool's ids (plus one if they start at 0). The rest are numbered by frame, then by `order`."""
     if frame.min(initial=0) < 0:

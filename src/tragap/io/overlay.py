@@ -26,7 +26,9 @@ class Overlay(RunMovie):
         self.has_tracks = masks.has_tracks = True
         if nodes.frame.max(initial=0) >= len(masks) and not masks.first_number:
             node = int(nodes.frame.argmax())
-            raise InputError(f"{nodes.where(node)}: frame {nodes.frame[node]} is past the {len(masks)} of {masks.source}")
+            raise InputError(
+                f"{nodes.where(node)}: frame {nodes.frame[node]} is past the {len(masks)} of {masks.source}"
+            )
         # Rows count frames from 0, unless they run past the end as the files' own numbers do.
         self._shift = masks.first_number if nodes.frame.max(initial=0) >= len(masks) else 0
         if self._shift and not 0 <= nodes.frame.min() - self._shift <= nodes.frame.max() - self._shift < len(masks):
@@ -44,7 +46,9 @@ class Overlay(RunMovie):
         owner = find(runs.labels, marks.astype(np.uint64)) if marks.ndim == 1 else self._under(runs, marks)
         if (owner < 0).any():
             node = nodes[owner.argmin()]
-            what = f"label {self._marks[node]}" if marks.ndim == 1 else f"object at {self._marks[node].round(1).tolist()}"
+            what = (
+                f"label {self._marks[node]}" if marks.ndim == 1 else f"object at {self._marks[node].round(1).tolist()}"
+            )
             raise InputError(f"{self._nodes.where(node)}: there is no {what} in {self._masks.where(t)}")
         label = np.zeros(len(runs.labels), np.int64)
         if self._keep_rest:

@@ -19,9 +19,13 @@ def raw_frame(path: Path, t: int, shape: tuple[int, ...]) -> Array:
         if path.is_dir() and not is_zarr(path):
             series = names.image_series(names.visible(path))
             labels = names.label_series(series)
-            files = names.only_series(path, {key: files for key, files in series.items() if key not in labels} or series)
+            files = names.only_series(
+                path, {key: files for key, files in series.items() if key not in labels} or series
+            )
             file = path / list(names.number_frames(path, files).values())[t]
-            image = read_png(file, colour=True) if file.suffix.lower() == ".png" else tifffile.imread(file, maxworkers=1)
+            image = (
+                read_png(file, colour=True) if file.suffix.lower() == ".png" else tifffile.imread(file, maxworkers=1)
+            )
         else:
             image = open_segmentation(path).frame(t)
     if image.shape == shape:

@@ -113,7 +113,9 @@ def _read_parquet(path: Path) -> Table:
 
 
 def _read_text(path: Path, lines: list[str]) -> Table:
-    numbers = [n for n, line in enumerate(lines, 1) if line.strip(' \t,;"\xa0\x1a') and not line.lstrip().startswith("#")]
+    numbers = [
+        n for n, line in enumerate(lines, 1) if line.strip(' \t,;"\xa0\x1a') and not line.lstrip().startswith("#")
+    ]
     lines = [lines[n - 1].strip(" \xa0") for n in numbers]
     if not lines:
         return Table(path, {}, [], has_header=False)
@@ -142,7 +144,9 @@ def _read_text(path: Path, lines: list[str]) -> Table:
 
 def _is_data(row: list[str]) -> bool:
     cells = [cell.strip() for cell in row if cell.strip().lower() not in _BLANKS]
-    return bool(cells) and (bool(_NUMBER.fullmatch(cells[0])) or sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > 1)
+    return bool(cells) and (
+        bool(_NUMBER.fullmatch(cells[0])) or sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > 1
+    )
 
 
 def _filled(row: list[str]) -> int:

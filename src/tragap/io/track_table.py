@@ -23,7 +23,9 @@ def lists_detections(table: Table) -> bool:
 
 def is_only_lineage(table: Table) -> bool:
     """Whether a table that comes with finished masks has no more to add than each track's parent."""
-    return not lists_detections(table) or bool(table.find(*PARENT) and not table.find(*_LABEL) and not _node_parents(table))
+    return not lists_detections(table) or bool(
+        table.find(*PARENT) and not table.find(*_LABEL) and not _node_parents(table)
+    )
 
 
 def read_tracks(table: Table, masks: Movie | None, splits: Table | None = None) -> Tracking:

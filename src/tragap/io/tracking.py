@@ -50,7 +50,9 @@ def _contradictions(claim: Claim, spans: dict[int, tuple[int, int, int]], shift:
     causes = []
     if claim.frames and (claim.frames != (begin + shift, end + shift) or count <= end - begin):
         drawn = f"{begin + shift} to {end + shift}" + (" with a gap" if count <= end - begin else "")
-        causes.append(f"track {claim.label} is listed in frames {claim.frames[0]} to {claim.frames[1]} but drawn in {drawn}")
+        causes.append(
+            f"track {claim.label} is listed in frames {claim.frames[0]} to {claim.frames[1]} but drawn in {drawn}"
+        )
     if claim.parent > 0 and claim.parent != claim.label:
         if claim.parent not in spans:
             causes.append(f"parent {claim.parent} of track {claim.label} is in no frame")

@@ -34,7 +34,9 @@ class ZarrMovie(Movie):
         self._order = [*leading_axes(path, shape, names), names.index("Y"), names.index("X")]
         # Whole chunks are read once each, and several at a time, which zarr does much faster.
         chunk = self._array.chunks[self._time[0]] if self._time else 1
-        self._step = chunk * max(1, _BLOCK_BYTES // (4 * chunk * max(1, prod(frame_shape)) * self._array.dtype.itemsize))
+        self._step = chunk * max(
+            1, _BLOCK_BYTES // (4 * chunk * max(1, prod(frame_shape)) * self._array.dtype.itemsize)
+        )
         self._block: tuple[int, Array] = (-1, np.zeros(0))
 
     def frame(self, t: int) -> Array:
@@ -42,7 +44,9 @@ class ZarrMovie(Movie):
         if self._block[0] != first:
             window = slice(first, first + self._step)
             with reading(self.where(t)):
-                block = self._array[tuple(window if [axis] == self._time else slice(None) for axis in range(self._array.ndim))]
+                block = self._array[
+                    tuple(window if [axis] == self._time else slice(None) for axis in range(self._array.ndim))
+                ]
             self._block = first, np.moveaxis(block, self._order, range(len(self._order))).reshape(-1, *self.shape[1:])
         return self._block[1][t - first]
 

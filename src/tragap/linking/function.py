@@ -43,7 +43,9 @@ def call(reference: str, params: dict[str, Any], source: Path, target: Path) -> 
         runs = movie.runs(t)
         runs.paint(runs.labels.astype(np.int32), frame)
     returned = load(reference)(masks, **params)
-    paired = isinstance(returned, tuple) and len(returned) == 2 and (returned[1] is None or hasattr(returned[1], "items"))
+    paired = (
+        isinstance(returned, tuple) and len(returned) == 2 and (returned[1] is None or hasattr(returned[1], "items"))
+    )
     tracked, parents = returned if paired else (returned, None)
     with atomic.writing(target) as draft, Archive(draft, "w") as archive:
         archive.put_json("lineage", list(lineage.clean(parents).items()))

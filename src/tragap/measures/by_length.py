@@ -96,6 +96,8 @@ def _count(truth: Graph, component: Array, state: Array, max_length: int) -> tup
         return np.cumsum(np.bincount(last[roots] - frame[roots] + 1, minlength=size))
 
     roots = ((state == EMPTY) & (last > frame)).nonzero()[0]
-    correct = segments(good, np.minimum(first_error[good] - 1, last[good])) + shorter(roots[first_error[roots] == frames])
+    correct = segments(good, np.minimum(first_error[good] - 1, last[good])) + shorter(
+        roots[first_error[roots] == frames]
+    )
     total = segments(edge, last[edge]) + shorter(roots)
     return correct[1 : max_length + 1], total[1 : max_length + 1]

@@ -33,7 +33,9 @@ def chota(p: Pairing) -> float:
     # before the other enters. On both sides at once, that is four sums over a quadrant.
     sides = ((1, 0, 1), (-1, 1, 0))
     shared = sum(
-        sign_a * sign_b * _quadrant_sums(truth_span[i][a], result_span[j][b], matches, truth_span[k][a], result_span[m][b])
+        sign_a
+        * sign_b
+        * _quadrant_sums(truth_span[i][a], result_span[j][b], matches, truth_span[k][a], result_span[m][b])
         for sign_a, i, k in sides
         for sign_b, j, m in sides
     )

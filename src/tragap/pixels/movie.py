@@ -85,7 +85,7 @@ class HeldMovie(RunMovie):
         return self._runs[t]
 
 
-def label_dtype(labels: Array) -> type:
+def label_dtype(labels: Array) -> type[np.unsignedinteger]:
     """The narrowest type, of 16 bits or more, that holds the labels."""
     top = int(labels.max(initial=0))
     return np.uint16 if top < 1 << 16 else np.uint32 if top < 1 << 32 else np.uint64

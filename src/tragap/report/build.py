@@ -37,7 +37,7 @@ def build(root: Path) -> None:
 
 def _texts(findings: Findings, gallery: Gallery, errors_file: Path) -> dict[str, str]:
     """The text of each file by its name. The errors can be many, so they go to their file a dataset at a time."""
-    texts, sections, by_length = {}, [], []
+    texts, sections, by_length = dict[str, str](), [], []
     with errors_file.open("w", encoding="utf-8", errors="replace", newline="") as errors:
         errors.write(tables.table_text([], tables.ERRORS))
         for dataset in findings.datasets:

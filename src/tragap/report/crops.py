@@ -20,12 +20,17 @@ def crop_png(labels: Array, focus: Sequence[int], raw: Array | None, mark: Seque
         front = np.where(np.isin(labels, np.array(focus, labels.dtype)), labels, 0).max(axis=0)
         labels = np.where(front > 0, front, labels.max(axis=0))
     scale = _SIZE / max(labels.shape)
-    grid = np.ix_(*((np.arange(max(1, round(size * scale))) / scale).astype(int).clip(max=size - 1) for size in labels.shape))
+    grid = np.ix_(
+        *((np.arange(max(1, round(size * scale))) / scale).astype(int).clip(max=size - 1) for size in labels.shape)
+    )
     labels = labels[grid]
     grey = np.where(labels > 0, 70, 18) if raw is None else _stretched(raw)[grid]
     picture = np.repeat(grey[..., None], 3, axis=2).astype(float)
     padded = np.pad(labels, 1, mode="edge")
-    rim = (labels > 0) & np.any([labels != padded[y : y + len(labels), x : x + labels.shape[1]] for y, x in ((0, 1), (2, 1), (1, 0), (1, 2))], axis=0)
+    rim = (labels > 0) & np.any(
+        [labels != padded[y : y + len(labels), x : x + labels.shape[1]] for y, x in ((0, 1), (2, 1), (1, 0), (1, 2))],
+        axis=0,
+    )
     picture[rim] = 190
     for index, track in enumerate(focus):
         colour, inside = np.array(ImageColor.getrgb(_COLOURS[index % len(_COLOURS)])), labels == track

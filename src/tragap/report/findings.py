@@ -34,7 +34,9 @@ class Findings:
     def summary_of(self, dataset: str) -> list[Row]:
         """In the order of the dataset's own ranking, best TRA first."""
         place = {id(row["setting"]): index for index, row in enumerate(self.gaps[dataset])}
-        return sorted((row for row in self.summary if row["dataset"] == dataset), key=lambda row: place[id(row["setting"])])
+        return sorted(
+            (row for row in self.summary if row["dataset"] == dataset), key=lambda row: place[id(row["setting"])]
+        )
 
     def comparisons_of(self, dataset: str) -> list[Row]:
         return [row for row in self.comparisons if row["dataset"] == dataset]

@@ -144,7 +144,9 @@ class Gallery:
             result.focus += result.tracks[0][detector[truth.tracks[0][detected] == known["gt_label"]]].tolist()
         return {"truth": truth, "result": result}
 
-    def _raw(self, mistake: Mistake, images: Any, t: int, shape: tuple[int, ...], box: tuple[slice, ...]) -> Array | None:
+    def _raw(
+        self, mistake: Mistake, images: Any, t: int, shape: tuple[int, ...], box: tuple[slice, ...]
+    ) -> Array | None:
         if images is None:
             return None
         name = f"{layout.WORK}/crops/{layout.digest([images, t, repr(box)])}.npy"

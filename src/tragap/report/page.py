@@ -42,21 +42,33 @@ def render(findings: Findings, sections: list[Section]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": sentences.number, "data_url": _data_url, "words": params_words, "counted": sentences.counted}
+    environment.filters |= {
+        "number": sentences.number,
+        "data_url": _data_url,
+        "words": params_words,
+        "counted": sentences.counted,
+    }
     environment.tests["nan"] = lambda value: value is None or isnan(value)
-    scores = [row[name] for row in findings.summary for name in ("tra_perfect", "tra_end_to_end") if not isnan(row[name])]
+    scores = [
+        row[name] for row in findings.summary for name in ("tra_perfect", "tra_end_to_end") if not isnan(row[name])
+    ]
     measures = further_measures(findings.datasets, findings.config["metrics"])
     return environment.get_template("page.html").render(
         findings=findings,
         sections=sections,
         say=sentences,
         pooled=sentences.pooled(findings),
-        failures=[(failure, _tail(findings.root / failure.outcome.log)) for failure in findings.failures[:_MOST_FAILURES]],
+        failures=[
+            (failure, _tail(findings.root / failure.outcome.log)) for failure in findings.failures[:_MOST_FAILURES]
+        ],
         lowest=min(0.99, floor(100 * min(scores, default=0)) / 100),
         operations=OPERATIONS,
         measures={name: MEASURES[name].meaning for name in measures},
-        config=yaml.safe_dump(_shareable(findings.config), sort_keys=False, allow_unicode=True, default_flow_style=None),
-        versions={"tragap": __version__, "Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
+        config=yaml.safe_dump(
+            _shareable(findings.config), sort_keys=False, allow_unicode=True, default_flow_style=None
+        ),
+        versions={"tragap": __version__, "Python": platform.python_version()}
+        | {name: version(name) for name in _LIBRARIES},
     )
 
 

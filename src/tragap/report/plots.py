@@ -18,7 +18,15 @@ from ..sweep.records import PERFECT, STITCHER
 from .sentences import number, setting_name
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442"
+BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#F0E442",
+)
 _INK = "#333333"
 _DASHES = [(5, 2), (1, 1.5), (6, 1.5, 1, 1.5), (2.5, 2.5), (10, 2), (6, 1.5, 1, 1.5, 1, 1.5)]
 _OPERATION_COLOURS = {"fn": BLUE, "ns": SKY, "fp": GREEN, "ea": ORANGE, "ed": RED, "ec": YELLOW}
@@ -45,12 +53,16 @@ class Plot(NamedTuple):
     svg: str
 
 
-def plots_of(dataset: Dataset, details: list[Details], comparisons: list[Row], weights: dict[str, float], margin: float) -> list[Plot]:
+def plots_of(
+    dataset: Dataset, details: list[Details], comparisons: list[Row], weights: dict[str, float], margin: float
+) -> list[Plot]:
     with mpl.rc_context(mpl.rcParamsDefault | _STYLE | {"backend": "svg"}):
         return list(_plots(dataset, details, [row for row in comparisons if row["pairs"]], weights, margin))
 
 
-def _plots(dataset: Dataset, details: list[Details], compared: list[Row], weights: dict[str, float], margin: float) -> Iterator[Plot]:
+def _plots(
+    dataset: Dataset, details: list[Details], compared: list[Row], weights: dict[str, float], margin: float
+) -> Iterator[Plot]:
     if not details:
         return
     yield Plot(
@@ -111,7 +123,12 @@ def _losses(details: list[Details], weights: dict[str, float]) -> str:
     left, bars = np.zeros(len(details)), []
     for kind, colour in _OPERATION_COLOURS.items():
         share = [
-            mean([weights[kind] * outcome[kind] / max(outcome["aogm"], outcome["aogm_0"]) for outcome in d.setting.outcomes])
+            mean(
+                [
+                    weights[kind] * outcome[kind] / max(outcome["aogm"], outcome["aogm_0"])
+                    for outcome in d.setting.outcomes
+                ]
+            )
             for d in details
         ]
         bars.append(axes.barh(range(len(details)), share, 0.38, left, color=colour, edgecolor="white", linewidth=0.4))
@@ -131,7 +148,14 @@ def _differences(rows: list[Row], margin: float) -> str:
         movies = [fork["tra"] - baseline["tra"] for baseline, fork in row["pairs"]]
         dots = {"color": BLUE, "alpha": 0.55, "markersize": 4, "rasterized": len(movies) > _MOST_VECTOR_MOVIES}
         axes.plot(movies, np.full(len(movies), place + 0.2), "o", **dots)
-        axes.plot([row["low"], row["difference"], row["high"]], [place - 0.05] * 3, "D-", color=_INK, markevery=[1], markersize=5)
+        axes.plot(
+            [row["low"], row["difference"], row["high"]],
+            [place - 0.05] * 3,
+            "D-",
+            color=_INK,
+            markevery=[1],
+            markersize=5,
+        )
     return _svg(axes)
 
 
@@ -139,7 +163,9 @@ def _by_length(dataset: Dataset, details: list[Details]) -> str:
     axes, lines = _axes(2.0, len(details), "length in frames", "share without an error", whole_x=True), []
     for detail in details:
         correct, total = detail.by_length.T
-        lines += axes.plot(1 + np.arange(len(total)), correct / np.where(total, total, np.nan), **_style(dataset, detail.setting))
+        lines += axes.plot(
+            1 + np.arange(len(total)), correct / np.where(total, total, np.nan), **_style(dataset, detail.setting)
+        )
     axes.set_ylim(-0.02, 1.02)
     return _svg(axes, lines, _names(details))
 
@@ -157,7 +183,11 @@ def _over_time(dataset: Dataset, details: list[Details]) -> str:
 def _style(dataset: Dataset, setting: Setting) -> dict[str, Any]:
     segmentations, trackers = (list(dict.fromkeys(names)) for names in zip(*dataset.settings, strict=True))
     colours = [BLUE, ORANGE, GREEN, PINK, SKY, RED]
-    colour = _INK if setting.segmentation == PERFECT else colours[(segmentations.index(setting.segmentation) - 1) % len(colours)]
+    colour = (
+        _INK
+        if setting.segmentation == PERFECT
+        else colours[(segmentations.index(setting.segmentation) - 1) % len(colours)]
+    )
     dashes = () if setting.tracker == STITCHER else _DASHES[(trackers.index(setting.tracker) - 1) % len(_DASHES)]
     return {"color": colour, "dashes": dashes, "linewidth": 1.8}
 

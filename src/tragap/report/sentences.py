@@ -51,7 +51,9 @@ def preamble(findings: Findings) -> list[str]:
     """What a reader must know before any number."""
     lines = ["This is the demo: its movies are simulated."] if findings.plan.simulated else []
     if changed := {kind: f"{weight:g}" for kind, weight in findings.weights.items() if weight != AOGM_WEIGHTS[kind]}:
-        lines.append(f"The weights are not the standard ones ({params_words(changed)}), so TRA here is not the published TRA.")
+        lines.append(
+            f"The weights are not the standard ones ({params_words(changed)}), so TRA here is not the published TRA."
+        )
     if findings.config["convention"] != "ctc":
         lines.append("Scores follow spacr's convention, which differs from the Cell Tracking Challenge's.")
     return lines
@@ -76,7 +78,9 @@ def pooled(findings: Findings) -> list[Sentence]:
     rows = [row for row in findings.comparisons_of(ALL) if len(row["datasets"]) > 1]
     rows.sort(key=lambda row: row["segmentation"] == PERFECT)
     return [
-        _verdict(row, f" This pools {', '.join(row['datasets'])}." if len(row["datasets"]) < len(findings.datasets) else "")
+        _verdict(
+            row, f" This pools {', '.join(row['datasets'])}." if len(row["datasets"]) < len(findings.datasets) else ""
+        )
         for row in rows
     ] + _caveat(rows)
 
@@ -84,7 +88,9 @@ def pooled(findings: Findings) -> list[Sentence]:
 def _cautions(dataset: Dataset) -> list[Sentence]:
     texts = [f"The gap is withheld: {dataset.markers}."] if dataset.markers else []
     if dataset.left_out:
-        texts.append(f"Left out for every tracker, since the truth is unusable: {', '.join(list(dataset.left_out)[:10])}.")
+        texts.append(
+            f"Left out for every tracker, since the truth is unusable: {', '.join(list(dataset.left_out)[:10])}."
+        )
     if noted := [o.note for settings in dataset.settings.values() for o in settings[0].outcomes if o.row and o.note]:
         texts.append(f"Tracks and masks disagree, and the masks were followed (see scores.csv): {noted[0][:300]}.")
     return [Sentence(text, "caution") for text in texts]
@@ -97,8 +103,14 @@ def _baseline(row: Row, dataset: Dataset, thresholds: list[float]) -> Sentence:
         why = f"it failed on {counted(row['failed'], 'movie')}" if row["failed"] else "the truth holds markers"
         return Sentence(f"{opening} has no score: {why}.", "caution")
     threshold = setting.params["iou_threshold"]
-    ends = {min(thresholds): " (the lowest tried)", max(thresholds): " (the highest tried)"} if 0 < threshold < 1 else {}
-    at = f"its best threshold, {threshold:g}{ends.get(threshold, '')}" if len(thresholds) > 1 else f"threshold {threshold:g}"
+    ends = (
+        {min(thresholds): " (the lowest tried)", max(thresholds): " (the highest tried)"} if 0 < threshold < 1 else {}
+    )
+    at = (
+        f"its best threshold, {threshold:g}{ends.get(threshold, '')}"
+        if len(thresholds) > 1
+        else f"threshold {threshold:g}"
+    )
     text = f"{opening} reaches TRA {number(tra)} at {at}."
     if not isnan(row["gap"]):
         text += f" With perfect masks it reaches {number(row['tra_perfect'])}, a gap of {number(row['gap'])}."
@@ -114,11 +126,15 @@ def _standing(row: Row | None, dataset: Dataset) -> str:
         return ""
     setting: Setting = row["setting"]
     swept = len(dataset.settings[setting.segmentation, setting.tracker]) > 1
-    text = f" It reaches {number(row['tra_end_to_end'])}" + (f" at best ({params_words(setting.params)})" if swept else "")
+    text = f" It reaches {number(row['tra_end_to_end'])}" + (
+        f" at best ({params_words(setting.params)})" if swept else ""
+    )
     if not isnan(row["gap"]):
         text += f", with a gap of {number(row['gap'])}"
     elif not dataset.markers:
-        text += ", with no gap, since " + ("it failed on perfect masks" if row["failed"] else "it has no perfect_results")
+        text += ", with no gap, since " + (
+            "it failed on perfect masks" if row["failed"] else "it has no perfect_results"
+        )
     return text + (f"; {_ADVICE[row['work_on']].lower()}" if row["work_on"] else ".")
 
 

@@ -19,14 +19,18 @@ def summary_text(findings: Findings) -> str:
         lines = [f"{s.text} {s.lead}" if s.kind == "plain" else f"{s.lead} {s.text}" for s in said]
         parts += ["\n".join([name, *(_item(line.strip()) for line in lines)])] if lines else []
     if failures := findings.failures:
-        lines = [f"  - {sentences.failure(f)}\n    log: {findings.root / f.outcome.log}" for f in failures[:_MOST_FAILURES]]
+        lines = [
+            f"  - {sentences.failure(f)}\n    log: {findings.root / f.outcome.log}" for f in failures[:_MOST_FAILURES]
+        ]
         lines += [f"  and {len(failures) - _MOST_FAILURES} more"] if len(failures) > _MOST_FAILURES else []
         parts.append("\n".join([f"{sentences.counted(len(failures), 'job')} failed; the next run tries again", *lines]))
     return "\n" + "\n\n".join([*parts, f"Report: {findings.root / layout.PAGE}"]).replace("−", "-") + "\n"
 
 
 def _item(text: str) -> str:
-    return fill(text, 116, initial_indent="  - ", subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
+    return fill(
+        text, 116, initial_indent="  - ", subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
 
 
 def _ranking(findings: Findings) -> str:

@@ -35,13 +35,17 @@ def resolve(given: Mapping[str, Any]) -> Config:
     for name, dataset in config["datasets"].items():
         where = f"config.datasets.{name}"
         dataset.setdefault("missing_frames", config["missing_frames"])
-        dataset["truth"] = _source(dataset["truth"]) | ({"lineage": dataset.pop("lineage")} if "lineage" in dataset else {})
+        dataset["truth"] = _source(dataset["truth"]) | (
+            {"lineage": dataset.pop("lineage")} if "lineage" in dataset else {}
+        )
         dataset["segmentations"] = {key: _source(value) for key, value in dataset["segmentations"].items()}
         _refuse_names(f"{where}.segmentations", dataset["segmentations"], PERFECT, *own_masks)
         for key, segmentation in dataset["segmentations"].items():
             _check_program(f"{where}.segmentations.{key}", segmentation, "path", "command")
             if takes_masks(segmentation):
-                raise InputError(f"{where}.segmentations.{key}: a segmenter starts from {{images}} and has no {{input}}")
+                raise InputError(
+                    f"{where}.segmentations.{key}: a segmenter starts from {{images}} and has no {{input}}"
+                )
         for key, program in [*dataset["segmentations"].items(), *trackers_of(config, name).items()]:
             if "images" in placeholders(program.get("command", "")) and "images" not in dataset:
                 raise InputError(f"{where}: has no images, which the command of {key} needs")
@@ -49,7 +53,9 @@ def resolve(given: Mapping[str, Any]) -> Config:
 
 
 def trackers_of(config: Config, dataset: str) -> dict[str, Config]:
-    return {name: tracker for name, tracker in config["trackers"].items() if dataset in tracker.get("datasets", [dataset])}
+    return {
+        name: tracker for name, tracker in config["trackers"].items() if dataset in tracker.get("datasets", [dataset])
+    }
 
 
 def takes_masks(program: Config) -> bool:

@@ -41,4 +41,9 @@ def _details(root: Path, setting: Setting, weights: dict[str, float]) -> Details
     longest = max(map(len, counts))
     by_length = np.sum([movie + movie[-1:] * (longest - len(movie)) for movie in counts], axis=0)
     table = pd.concat(errors, ignore_index=True)
-    return Details(setting, list(map(len, counts)), by_length, table.set_axis(np.repeat(np.arange(len(errors)), list(map(len, errors)))))
+    return Details(
+        setting,
+        list(map(len, counts)),
+        by_length,
+        table.set_axis(np.repeat(np.arange(len(errors)), list(map(len, errors)))),
+    )

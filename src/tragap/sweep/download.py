@@ -33,7 +33,9 @@ def fetch(url: str, sha256: str | None, target: Path, scratch: Path) -> None:
 
 
 def _unpack(url: str, file: Path, folder: Path) -> None:
-    if file.suffix in _ARRAY_ARCHIVES or not (file.suffix == ".zip" or zipfile.is_zipfile(file) or tarfile.is_tarfile(file)):
+    if file.suffix in _ARRAY_ARCHIVES or not (
+        file.suffix == ".zip" or zipfile.is_zipfile(file) or tarfile.is_tarfile(file)
+    ):
         file.rename(folder / file.name)
     elif file.suffix != ".zip" and tarfile.is_tarfile(file):
         with tarfile.open(file) as tar:

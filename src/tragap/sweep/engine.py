@@ -55,11 +55,17 @@ class _Chatter(logging.Filter):
             print(f"A job failed; its log is {', '.join(record.log)}", file=sys.stderr)
             return False
         text = str(record.msg)
-        return text.startswith("Nothing to be done") or (record.levelno >= logging.WARNING and "CalledProcessError" not in text)
+        return text.startswith("Nothing to be done") or (
+            record.levelno >= logging.WARNING and "CalledProcessError" not in text
+        )
 
     def _progress(self, done: int, total: int) -> bool:
         if sys.stderr.isatty():
-            print(f"{done} of {total} steps ({done / total:.0%}) done", end="\r" if done < total else "\n", file=sys.stderr)
+            print(
+                f"{done} of {total} steps ({done / total:.0%}) done",
+                end="\r" if done < total else "\n",
+                file=sys.stderr,
+            )
             return False
         before, self._tenths = self._tenths, 10 * done // total
         return self._tenths > before

@@ -21,7 +21,8 @@ from .layout import digest
 
 _CLUTTER = re.compile(r"\.(?!z(array|attrs|group)$).*|.*(_log\.txt|\.log|\.pyc)|__pycache__|Thumbs\.db")
 _PROGRAM_FILE = re.compile(
-    r".+\.(py|sh|r|jl|m|jar|groovy|ijm|js|pl|ya?ml|json|toml|ini|cfg|pth?|ckpt|onnx|safetensors|keras|h5|pkl)", re.IGNORECASE
+    r".+\.(py|sh|r|jl|m|jar|groovy|ijm|js|pl|ya?ml|json|toml|ini|cfg|pth?|ckpt|onnx|safetensors|keras|h5|pkl)",
+    re.IGNORECASE,
 )
 _SMALL_BYTES = 1 << 20
 
@@ -30,7 +31,9 @@ _SMALL_BYTES = 1 << 20
 def of_tragap() -> str:
     """The code itself counts, since two installs from git can bear one version number."""
     files = sorted(path for path in bundle.PACKAGE.rglob("*.*") if path.suffix in (".py", ".html", ".css", ".js"))
-    return digest([__version__, *(_content(path) for path in files if "bundled" not in path.relative_to(bundle.PACKAGE).parts)])
+    return digest(
+        [__version__, *(_content(path) for path in files if "bundled" not in path.relative_to(bundle.PACKAGE).parts)]
+    )
 
 
 def of_data(path: str) -> str:

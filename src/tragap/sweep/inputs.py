@@ -23,7 +23,9 @@ class DatasetFiles:
             fetch(dataset["url"], dataset.get("sha256"), self._unpacked, root / layout.SCRATCH)
         self._located: dict[str, str] = {}
         self.movies = self._find_movies()
-        sources = {"truth": dataset["truth"]} | {f"segmentations.{key}": s for key, s in dataset["segmentations"].items()}
+        sources = {"truth": dataset["truth"]} | {
+            f"segmentations.{key}": s for key, s in dataset["segmentations"].items()
+        }
         sources |= {key: {"path": dataset[key]} for key in ("outlines", "seg_truth", "images") if dataset.get(key)}
         for key, source in sources.items():
             check_patterns(f"{self._where}.{key}", source, [self])
@@ -70,10 +72,12 @@ class DatasetFiles:
 
 def check_patterns(where: str, source: Config, datasets: list[DatasetFiles]) -> None:
     """Refuse a pattern that fits no movie, or that gives two movies the same files. Any other gap is a failed row."""
+    movies = [(files, movie) for files in datasets for movie in files.movies]
     for pattern in (source[key] for key in PATH_KEYS if key in source):
         truths: dict[str, str] = {}
-        for files, movie in ((files, movie) for files in datasets for movie in files.movies):
-            if truths.setdefault(path := files.path(pattern, movie), files.truth_path(movie)) != files.truth_path(movie):
+        for files, movie in movies:
+            path, truth = files.path(pattern, movie), files.truth_path(movie)
+            if truths.setdefault(path, truth) != truth:
                 missing = "{dataset}" if "{movie}" in pattern or len(files.movies) == 1 else "{movie}"
                 raise InputError(f"{where}: {path} would serve several movies; put {missing} in the path")
         if not any(map(os.path.exists, truths)):

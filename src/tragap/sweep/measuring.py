@@ -55,7 +55,9 @@ def _finished_masks(task: Mapping[str, Any]) -> Tracking | None:
     return _open(files) if task["tracked"] else Tracking(open_segmentation(files["path"], files["missing_frames"]))
 
 
-def _measure(task: Mapping[str, Any], truth: Tracking, result: Tracking | None, target: Path, hidden: str = "\0") -> None:
+def _measure(
+    task: Mapping[str, Any], truth: Tracking, result: Tracking | None, target: Path, hidden: str = "\0"
+) -> None:
     seg_truth = task["seg_truth"] and open_seg_truth(task["seg_truth"]["path"], truth.masks.first_number)
     frames = side_by_side(truth.masks, result.masks, "the result") if result else _perfect(truth, task["outlines"])
     with Archive(target, "w") as archive:

@@ -85,7 +85,9 @@ def merge(root: Path, plan: Plan) -> list[Dataset]:
     return datasets
 
 
-def _add_movie(root: Path, dataset: Dataset, settings: dict[str, Setting], movie: MoviePlan, thresholds: list[float]) -> None:
+def _add_movie(
+    root: Path, dataset: Dataset, settings: dict[str, Setting], movie: MoviePlan, thresholds: list[float]
+) -> None:
     results = [_read(root, movie, run) for run in movie.runs]
     if bad_truth := next((result for result in results if result.get("truth")), None):
         dataset.left_out[movie.name] = bad_truth["cause"]

@@ -48,7 +48,9 @@ class Planner:
         if truth["fingerprint"] in self._shapes:
             return self._shapes[truth["fingerprint"]]
         try:
-            return list(open_tracking(**{key: value for key, value in truth.items() if key != "fingerprint"}).masks.shape)
+            return list(
+                open_tracking(**{key: value for key, value in truth.items() if key != "fingerprint"}).masks.shape
+            )
         except InputError:
             return [0, 0, 0]
 
@@ -118,7 +120,7 @@ class _MoviePlanner:
         return {"files": files}
 
     def _program(self, stage: str, program: Config, params: Config) -> Config:
-        task = {key: program[key] for key in ("function", "command") if key in program}
+        task: Config = {key: program[key] for key in ("function", "command") if key in program}
         task |= {"params": params, "fingerprint": self._planner.program_fingerprint(stage, program)}
         if "command" in program:
             task["names"] = {"dataset": self._plan.dataset, "movie": self._plan.name}
@@ -139,7 +141,7 @@ class _MoviePlanner:
         stitched: bool = True,
     ) -> Run:
         program, inputs = program or {}, self._plan.inputs
-        stem = ".".join(map(slug, filter(None, [segmentation, tracker, params and digest(params)[:6]])))
+        stem = ".".join(map(slug, filter(None, [segmentation, tracker, digest(params)[:6] if params else None])))
         task = masks | {"truth": inputs["truth"], "seg_truth": inputs.get("seg_truth")}
         stage = stage if stages.has_own_stage(program) else stages.measuring_stage(self._plan.shape)
         measure = self._add_job(stage, stem, task | {"stitched": stitched, "tracked": bool(tracker)})

@@ -74,7 +74,9 @@ def summary_rows(datasets: list[Dataset], gaps: dict[str, list[Row]]) -> list[Ro
         for key, row in firsts.items():
             settings = dataset.settings[key]
             tra = mean([outcome["tra"] for outcome in held_out(settings)]) if key in dataset.meaningful() else nan
-            rows.append(row | {"tra_held_out": tra, "note": "; ".join(filter(None, [row["note"], *tuning_notes(settings)]))})
+            rows.append(
+                row | {"tra_held_out": tra, "note": "; ".join(filter(None, [row["note"], *tuning_notes(settings)]))}
+            )
     return _ranked(rows, "gap")
 
 

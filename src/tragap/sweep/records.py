@@ -62,8 +62,9 @@ class MoviePlan:
 
     @classmethod
     def load(cls, saved: dict[str, Any]) -> "MoviePlan":
-        jobs = {name: Job(**job) for name, job in saved["jobs"].items()}
-        return cls(**saved | {"jobs": jobs, "runs": [Run(**run) for run in saved["runs"]]})
+        saved["jobs"] = {name: Job(**job) for name, job in saved["jobs"].items()}
+        saved["runs"] = [Run(**run) for run in saved["runs"]]
+        return cls(**saved)
 
     @classmethod
     def read(cls, root: Path, dataset: str, movie: str) -> "MoviePlan":

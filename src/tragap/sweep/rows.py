@@ -48,7 +48,9 @@ class Stored:
 def score(root: Path, task: Mapping[str, Any]) -> dict[str, Any]:
     stored, weights = Stored(root, task), resolve_weights(task["weights"])
     tables = stored.detections.tables
-    metrics = [name for name in resolve_metrics(task["metrics"], True) if tables.seg or not MEASURES[name].needs_seg_truth]
+    metrics = [
+        name for name in resolve_metrics(task["metrics"], True) if tables.seg or not MEASURES[name].needs_seg_truth
+    ]
     block = _blocks(tables.truth)
 
     def result(threshold: float | None) -> dict[str, Any]:

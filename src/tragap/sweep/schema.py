@@ -45,12 +45,20 @@ def _tidy(value: Any, schema: Mapping[str, Any]) -> Any:
         rest = schema.get("additionalProperties") or {}
         defaults = {key: part["default"] for key, part in known.items() if "default" in part}
         return defaults | {
-            str(key): _tidy(item, known.get(key, rest)) for key, item in value.items() if item is not None or key not in known
+            str(key): _tidy(item, known.get(key, rest))
+            for key, item in value.items()
+            if item is not None or key not in known
         }
     if isinstance(value, list | tuple) or kind == "array":
-        return [_tidy(item, schema.get("items", {})) for item in (value if isinstance(value, list | tuple) else [value])]
+        return [
+            _tidy(item, schema.get("items", {})) for item in (value if isinstance(value, list | tuple) else [value])
+        ]
     # YAML takes 1e-3 for text, and --config hands every nested value over as text.
-    if isinstance(value, str) and _NUMBER.fullmatch(value) and (kind in ("number", "integer") or (not schema and "e" in value.lower())):
+    if (
+        isinstance(value, str)
+        and _NUMBER.fullmatch(value)
+        and (kind in ("number", "integer") or (not schema and "e" in value.lower()))
+    ):
         value = float(value)
     if isinstance(value, float) and (value != value or abs(value) > 1e300) and schema:
         return str(value)
@@ -68,7 +76,8 @@ def _cause(error: Any) -> str:
         return unknown("key", next(key for key in error.instance if key not in known), known)
     if rule == "type":
         hint = "; quote a path that starts with {" if isinstance(error.instance, dict) and "string" in limit else ""
-        return f"must be {' or '.join(_TYPES[kind] for kind in ([limit] if isinstance(limit, str) else limit))}, not {given}{hint}"
+        kinds = " or ".join(_TYPES[kind] for kind in ([limit] if isinstance(limit, str) else limit))
+        return f"must be {kinds}, not {given}{hint}"
     if rule in _BOUNDS:
         return f"must be {_BOUNDS[rule]} {limit}, not {given}"
     if rule in ("minItems", "minProperties", "minLength"):

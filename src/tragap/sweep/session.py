@@ -72,9 +72,13 @@ class Session:
     def perfect_masks(self, wildcards: Any) -> list[str]:
         from ..io.ctc import frame_names
 
-        jobs = [(movie, job) for movie in self._plan.movies for job in movie.jobs.values() if job.stage == WRITE_PERFECT]
+        jobs = [
+            (movie, job) for movie in self._plan.movies for job in movie.jobs.values() if job.stage == WRITE_PERFECT
+        ]
         if self._is_real:
-            self._store.claim(f"{job.task['folder']}/{name}" for movie, job in jobs for name in frame_names(movie.shape[0]))
+            self._store.claim(
+                f"{job.task['folder']}/{name}" for movie, job in jobs for name in frame_names(movie.shape[0])
+            )
         return [self._declared(job.output) for _, job in jobs]
 
     def report_what_finished(self) -> None:

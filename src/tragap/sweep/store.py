@@ -14,7 +14,12 @@ from . import layout
 from .records import WRITE_PERFECT, Job, Plan, as_json
 
 # How the tables and the page begin, which tells them from a user's files of the same names.
-_SIGNATURES = (b"dataset,movie,segmentation,", b"dataset,segmentation,tracker,", b"rank,dataset,", b"<!doctype html><!-- tragap")
+_SIGNATURES = (
+    b"dataset,movie,segmentation,",
+    b"dataset,segmentation,tracker,",
+    b"rank,dataset,",
+    b"<!doctype html><!-- tragap",
+)
 
 
 class Store:

@@ -58,7 +58,9 @@ def scores_text(datasets: list[Dataset], metrics: list[str]) -> str:
             for outcome in (*setting.outcomes, *setting.left_out)
         ]
         rows += sorted(found, key=lambda row: place[row["movie"]])
-    return table_text(rows, [*_KEYS, "status", "note", *_SCORES, *_COUNTS, *_COSTS, *further_measures(datasets, metrics)])
+    return table_text(
+        rows, [*_KEYS, "status", "note", *_SCORES, *_COUNTS, *_COSTS, *further_measures(datasets, metrics)]
+    )
 
 
 def by_length_rows(dataset: Dataset, details: Details) -> list[Row]:

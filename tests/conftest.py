@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real movies."""
+    if not os.environ.get("TRAGAP_TEST_DATA"):
+        pytest.skip("set TRAGAP_TEST_DATA to the folder of real movies")
+    return Path(os.environ["TRAGAP_TEST_DATA"]).resolve()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("TRAGAP_TEST_STRICT"):
+        report.outcome, report.longrepr = "failed", f"would be skipped: {report.longrepr}"
+    return report
