@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("sweeps")
+
 
 @pytest.fixture(scope="session")
 def data():
@@ -10,6 +12,13 @@ def data():
     if not os.environ.get("TRAGAP_TEST_DATA"):
         pytest.skip("set TRAGAP_TEST_DATA to the folder of real movies")
     return Path(os.environ["TRAGAP_TEST_DATA"]).resolve()
+
+
+@pytest.fixture
+def project(tmp_path):
+    from sweeps import Project
+
+    return Project(tmp_path / "my project")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -27,18 +27,23 @@ def pair(truth, result):
     return gt, pred, gt_lineage, pred_lineage
 
 
-def random_pair(seed, *, merges=True, gaps=True, triplets=True, depth=(), frames=9):
+def random_pair(seed, *, merges=True, gaps=True, odd_divisions=True, depth=(), frames=9):
     """A truth with divisions and gaps, and a result with every kind of error. Both obey the challenge's rules.
 
-    Cells sit in the slots of a grid, so that each error is made on purpose.
+    Cells sit in the slots of a grid, so that each error is made on purpose. An odd division has three daughters, or
+    a mother that was born of a division in the frame before.
     """
     rng, slots = np.random.default_rng(seed), 12
     nodes, edges = [], {}
+
+    def most_children(node, edges):
+        return 3 if odd_divisions else 1 if list(edges.values()).count(edges.get(node)) > 1 else 2
+
     for t in range(frames):
         free = list(rng.permutation(slots))
         for node in [n for n in nodes if n not in edges.values() and t - n[0] in ((1, 2, 3) if gaps else (1,))]:
-            children = rng.choice(4, p=[0.15, 0.62, 0.2, 0.03] if triplets else [0.15, 0.62, 0.23, 0])
-            for _ in range(min(children, len(free))):
+            children = rng.choice(4, p=[0.15, 0.62, 0.2, 0.03])
+            for _ in range(min(children, len(free), most_children(node, edges))):
                 nodes.append((t, free.pop()))
                 edges[nodes[-1]] = node
         nodes += [(t, slot) for slot in free[: 3 if t == 0 else rng.integers(2)]]
@@ -58,7 +63,7 @@ def random_pair(seed, *, merges=True, gaps=True, triplets=True, depth=(), frames
         if rng.random() < rate:
             near = [n for n in found if node[0] - n[0] in ((1, 2) if gaps else (1,))]
             source = [*near, None][rng.integers(len(near) + 1)]
-        if source in found and (triplets or list(links.values()).count(source) < 2):
+        if source in found and list(links.values()).count(source) < most_children(source, links):
             links[node] = source
 
     def draw(nodes, edges, wide, renaming):

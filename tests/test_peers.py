@@ -82,7 +82,7 @@ def traccuracy_row(folders, matcher):
 
 @pytest.mark.parametrize("seed", range(24))
 def test_traccuracy_on_one_to_one_cases(seed, tmp_path):
-    movies = random_pair(seed, merges=False, triplets=False, gaps=seed % 3 == 0)
+    movies = random_pair(seed, merges=False, odd_divisions=False, gaps=seed % 3 == 0)
     matcher, options = (
         (IOUMatcher(0.8, one_to_one=True), {"matcher": "iou", "iou_threshold": 0.8}) if seed % 2 else (CTCMatcher(), {})
     )
@@ -99,15 +99,21 @@ def test_differs_division_f1_is_0_when_nothing_is_found(tmp_path):
 
 
 def test_differs_the_order_of_the_track_file_does_not_matter(tmp_path):
-    movies = pair("1 1 1", "3 2 1 2<3 1<2")
-    folders = write_pair(tmp_path, *movies)
-    assert score_paths(*folders, metrics="all")["idf1"] == 1
-    assert ctcmetrics(*folders)["idf1"] < 1
-    assert ctcmetrics(*in_time_order(*folders))["idf1"] == 1
+    folders = write_pair(tmp_path, *pair("1.. 24. 23. 2<1 4<1 3<4", "1.. 23. 23. 2<1 3<1"))
+    assert score_paths(*folders, metrics="all")["chota"] == 1
+    assert ctcmetrics(*folders)["chota"] < 1
+    assert ctcmetrics(*in_time_order(*folders))["chota"] == 1
+
+
+def test_differs_each_edge_is_in_one_tracklet(tmp_path):
+    """traccuracy may count an edge again when a daughter divides in her first frame, by the order of the labels."""
+    movies = pair("5... 4.3. 123. 4<5 3<5 1<4 2<4", "1... 2.3. 453. 4<2 5<2")
+    assert tragap.score_tracking(*movies, metrics="all")["target_effectiveness"] == 3 / 5
+    assert traccuracy_row(write_pair(tmp_path, *movies), CTCMatcher())["target_effectiveness"] == 3 / 7
 
 
 def test_differs_lnk_is_undefined_with_no_edges(tmp_path):
-    folders = write_pair(tmp_path, *pair("1. .2", "1. .2"))
+    folders = write_pair(tmp_path, *pair("1.. .2.", "1.. .2."))
     assert np.isnan(score_paths(*folders, metrics="all")["lnk"])
     with pytest.raises(ZeroDivisionError):
         ctcmetrics(*folders)

@@ -28,6 +28,6 @@ def guess_names(shape: Sequence[int]) -> str:
 def movie_shape(source: object, shape: Sequence[int], names: str) -> tuple[int, ...]:
     """`(T, Y, X)` or `(T, Z, Y, X)` for a stored array, within the limits. A lone image is a movie of one frame."""
     leading = [shape[axis] for axis in leading_axes(source, shape, names)] or [1]
-    frames, *frame_shape = [*leading, shape[names.index("Y")], shape[names.index("X")]]
-    limits.check_movie(source, frames, frame_shape)
-    return (frames, *frame_shape)
+    movie = (*leading, shape[names.index("Y")], shape[names.index("X")])
+    limits.check_movie(source, movie[0], movie[1:])
+    return movie

@@ -1,0 +1,127 @@
+"""Trackers that fail, runs that are killed, and disks that fill."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+from helpers import ROOT
+from sweeps import NO_CLUSTER, TRACKERS, Project
+
+
+def test_a_faulty_tracker_fails_its_own_rows_and_is_all_that_is_retried(project):
+    causes = {
+        "crash": "RuntimeError: no GPU today",
+        "hang": "timeout of 5 s",
+        "shape": "has shape (63, 64)",
+        "killed": "stopped from outside",
+    }
+    project.simulate(movies=1).pop("segmentations")
+    for fault in causes:
+        project.config["trackers"][fault] = {"function": f"{TRACKERS}:faulty", "params": {"fault": fault}}
+    project.config["trackers"]["hang"]["timeout"] = 5
+    project.config["trackers"]["sound"] = {"function": f"{TRACKERS}:stitcher"}
+    printed, answer = project.run(status=1), project.page().partition('id="ranking"')[0]
+    assert set(project.table("scores", status="ok").tracker) == {"iou-stitcher", "sound"}
+    for fault, cause in causes.items():
+        assert cause in project.row("scores", tracker=fault, status="failed").note
+        assert project.row("comparisons", tracker=fault).verdict == "cannot tell"
+        (log,) = project.results.glob(f"logs/cells/01/track_{fault}.*")
+        assert "about to go wrong" in log.read_text()
+        assert all(part in text for part in (cause, log.name) for text in (printed, answer))
+    (project.folder / "mended").touch()
+    assert {stem for _, _, stem in project.rerun()} == {f"perfect.{fault}" for fault in causes}
+    assert set(project.table("scores").status) == {"ok"}
+
+
+def prepared(folder):
+    project = Project(folder)
+    project.simulate()
+    project.config["trackers"]["copy"] = {"command": "cp {input}/* {output}"}
+    return project
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    project = prepared(tmp_path_factory.mktemp("undisturbed"))
+    project.run()
+    return project.csv_bytes()
+
+
+def assert_whole_or_absent(project, undisturbed):
+    for name, content in undisturbed.items():
+        assert not (project.results / name).exists() or (project.results / name).read_bytes() == content
+
+
+def finished_jobs(project):
+    return {
+        path: path.stat().st_mtime_ns
+        for path in project.results.glob(".tragap/*/cells/*/*")
+        if path.suffix != ".failure"
+    }
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_killed_run_resumes_to_the_same_bytes(seed, undisturbed, tmp_path):
+    project, rng = prepared(tmp_path), random.Random(seed)
+    logs = 17 if seed == 0 else rng.randint(1, 16)  # the last log is the report's
+    with subprocess.Popen(project.command("--quiet"), cwd=tmp_path, env=NO_CLUSTER, start_new_session=True) as run:
+        while len(list(project.results.glob("logs/**/*.log"))) < logs:
+            assert run.poll() is None
+            time.sleep(0.01)
+        time.sleep(rng.uniform(0, 0.3))
+        os.killpg(run.pid, signal.SIGKILL)
+    assert run.returncode == -signal.SIGKILL
+    assert_whole_or_absent(project, undisturbed)
+    done = finished_jobs(project)
+    project.run()
+    assert project.csv_bytes() == undisturbed
+    assert done.items() <= finished_jobs(project).items()
+
+
+@pytest.mark.parametrize("room", [1000, 30_000])
+def test_a_full_disk_leaves_nothing_that_looks_finished(room, undisturbed, tmp_path):
+    project = prepared(tmp_path)
+    full = subprocess.run(
+        project.command(),
+        cwd=tmp_path,
+        env=NO_CLUSTER,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    assert full.returncode
+    assert "File too large" in full.stderr
+    assert not list(project.results.glob("*.csv"))
+    project.run()
+    assert project.csv_bytes() == undisturbed
+
+
+def test_inputs_are_never_written_and_the_cores_change_no_byte(undisturbed, tmp_path):
+    project = prepared(tmp_path)
+    inputs = [tmp_path / "data", *(tmp_path / "data").rglob("*")]
+    for path in inputs:
+        path.chmod(0o555)
+    changed = [path.stat().st_ctime_ns for path in inputs]
+    project.run("--cores", "1")
+    assert project.csv_bytes() == undisturbed
+    assert [path.stat().st_ctime_ns for path in inputs] == changed
+    project.config["output"] = "data/cells/01_SEG/out"
+    assert "would write into the input" in project.run(status=2)
+
+
+def test_a_new_version_recomputes(project):
+    project.simulate(movies=1).pop("segmentations")
+    jobs = project.rerun()
+    newer = project.folder / "newer"
+    for part in ("src", "workflow"):
+        shutil.copytree(ROOT / part, newer / part)
+    source = newer / "src/tragap/__init__.py"
+    source.write_text(source.read_text().replace('__version__ = "', '__version__ = "1!'))
+    assert project.rerun(env=NO_CLUSTER | {"PYTHONPATH": str(newer / "src")}) == jobs
+    assert "tragap 1!" in project.page()

@@ -1,0 +1,147 @@
+"""Trackers of each kind against the stitcher, through Snakemake."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import tragap
+from tragap.sweep.comparison import verdict
+from tragap.sweep.ranking import work_on
+
+from helpers import ROOT, tiny, write_ctc
+from sweeps import FORK, TRACKERS
+
+
+def test_all_four_verdicts(project):
+    project.simulate(movies=5, speed=3.5).pop("segmentations")
+    project.config["thresholds"] = [0.1]
+    for number in range(1, 6):  # right on some movies, and with no link at all on the others
+        masks, lineage = tragap.read(project.folder / f"data/cells/0{number}_GT")
+        unlinked = [np.where(frame, frame + 100 * t, 0) for t, frame in enumerate(masks)]
+        write_ctc(project.folder / f"erratic/0{number}", *((np.array(masks), lineage) if number % 2 else [unlinked]))
+    project.config["trackers"] = {
+        "flawless": {"results": "data/cells/{movie}_GT"},
+        "erratic": {"results": "erratic/{movie}"},
+        "copy": {"command": "{python} -m tragap stitch {input} {output} --iou-threshold {t}", "params": {"t": 0.1}},
+        "echo": {"command": "cp {input}/* {output}"},
+    }
+    printed = project.run()
+    rows = project.table("comparisons").set_index("tracker")
+    assert dict(rows.verdict) == {
+        "flawless": "better",
+        "erratic": "cannot tell",
+        "copy": "stitcher is good enough",
+        "echo": "worse",
+    }
+    assert dict(rows.wins) == {"flawless": 5, "erratic": 3, "copy": 0, "echo": 0}
+    assert rows.segmentation["echo"] == "perfect"
+    assert "flawless is better than the stitcher" in printed
+    for name, row in rows.iterrows():
+        sides = (project.table("scores", segmentation=row.segmentation, tracker=t).tra for t in (name, "iou-stitcher"))
+        expected = stats.ttest_rel(*sides).confidence_interval() if name != "copy" else (0, 0)
+        assert (row.unit, row.low, row.high) == ("movies", *map(pytest.approx, expected))
+
+
+def test_two_movies_are_judged_by_blocks(project):
+    project.simulate(speed=3.5).pop("segmentations")
+    project.config["trackers"] = {"flawless": {"results": "data/cells/{movie}_GT"}}
+    project.config["thresholds"] = [0.1]
+    assert "holds for these movies, not for new ones" in project.run()
+    differences = []
+    for movie in ("01", "02"):
+        gt, lineage = tragap.read(project.folder / f"data/cells/{movie}_GT")
+        matched = tragap.match(gt, tragap.stitch_by_iou(gt)[0], lineage)
+        objects, errors = np.array([len(np.unique(frame)) - 1 for frame in gt]), matched.errors()
+        block = (5 * (objects.cumsum() - objects / 2) / objects.sum()).astype(int)
+        differences += list(5 * np.bincount(block[errors.frame], errors.cost, 5) / matched.score()["aogm_0"])
+    row = project.row("comparisons")
+    assert (row.verdict, row.unit, row.difference) == ("better", "blocks", pytest.approx(np.mean(differences)))
+    assert (row.low, row.high) == pytest.approx(stats.ttest_1samp(differences, 0).confidence_interval())
+
+
+def test_a_gain_that_is_all_divisions_counts(data, project):
+    truth = f"{data}/cellmigration/{{movie}}_GT/TRA"
+    project.config |= {"datasets": {"cells": {"truth": truth}}, "trackers": {"flawless": {"results": truth}}}
+    project.run()
+    row = project.row("comparisons")
+    assert (row.verdict, row.division_f1_baseline, row.division_f1_tracker) == ("better", 0, 1)
+    assert row.difference == pytest.approx(1 - 0.999108361, abs=1e-9)
+
+
+def test_a_setting_that_wins_only_on_its_own_movie_is_not_used(project):
+    # A low threshold suits the cell that moves far, and a high one the cell that gives way to another.
+    for movie, text in {"moving": "111.. ..111", "replaced": "111.. ..222"}.items():
+        write_ctc(project.folder / "data" / movie, *tiny(text))
+    project.config["datasets"]["cells"] = {"truth": "data/{movie}"}
+    project.config["trackers"]["copy"] = {"function": f"{TRACKERS}:stitcher", "params": {"threshold": [0.1, 0.4]}}
+    project.run()
+    assert list(project.table("scores", tracker="copy").groupby("movie").tra.max()) == [1, 1]
+    mistuned = pytest.approx(((1 - 1.5 / 21.5) + (1 - 1 / 20)) / 2)
+    row = project.row("comparisons")
+    assert (row.tra_baseline, row.tra_tracker) == (mistuned, mistuned)
+    assert list(project.table("summary").tra_held_out) == [mistuned, mistuned]
+
+
+def test_the_examples_on_a_real_movie(data, project):
+    project.config["datasets"]["bacteria"] = {
+        "truth": f"{data}/bacteria/TRA",
+        "segmentations": {"damaged": f"{data}/bacteria/DAMAGED"},
+    }
+    project.config["trackers"] = {"fork": FORK, "laptrack": {"function": f"{ROOT}/examples/laptrack_tracker.py:track"}}
+    project.run()
+    rows = project.table("comparisons")
+    assert list(rows.verdict) == ["better"] * 4
+    assert (rows.division_f1_tracker > 0.2).all()
+
+
+def test_commands_get_their_values_as_text(project):
+    hostile = 'a b\'; touch sprung; "$(touch sprung)" `touch sprung`'
+    dataset = project.simulate(movies=1)
+    dataset["images"] = "data/cells/{movie}_SEG"
+    dataset["segmentations"]["made"] = {"command": "cp {images}/* {output}"}
+    say = "printf '%s\\n' {text} \"{text}\" '{text}' {threads} $OMP_NUM_THREADS > said; cp {images}/* {output}"
+    project.config["trackers"]["sayer"] = {"command": say, "params": {"text": hostile}, "threads": 2}
+    project.run()
+    assert (project.folder / "said").read_text().splitlines() == [hostile] * 3 + ["2"] * 2
+    assert not (project.folder / "sprung").exists()
+    stitched = project.table("scores", tracker="iou-stitcher", iou_threshold=0.1).set_index("segmentation").tra
+    assert stitched["made"] == stitched["sayer"] == stitched["flawed"]
+
+
+def test_an_edited_tracker_reruns_alone(project):
+    project.simulate(movies=1).pop("segmentations")
+    (project.folder / "mine.py").write_text(TRACKERS.read_text())
+    trackers = project.config["trackers"]
+    trackers |= {"mine": {"function": "mine.py:stitcher"}, "other": {"function": f"{TRACKERS}:echo"}}
+    project.run()
+    its_jobs = {("01", stage, "perfect.mine") for stage in ("track_mine", "score")}
+    (project.folder / "mine.py").write_text(TRACKERS.read_text().replace("0.1", "0.9"))
+    assert project.rerun() == its_jobs
+    strict = project.row("scores", tracker="mine").tra
+    trackers["mine"]["params"] = {"threshold": 0.4}
+    assert project.rerun() == its_jobs
+    assert strict < project.row("scores", tracker="mine").tra == project.row("scores", iou_threshold=0.4).tra
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "division_gain", "expected"),
+    [
+        (-0.0005, -0.0001, 0.5, "worse"),
+        (0.0001, 0.0009, 0.05, "stitcher is good enough"),
+        (0.0001, 0.0009, np.nan, "stitcher is good enough"),
+        (0.0001, 0.0009, 0.06, "better"),
+        (0.0001, 0.001, 0, "better"),
+        (0, 0.0009, 0.06, "cannot tell"),
+        (np.nan, np.nan, np.nan, "cannot tell"),
+    ],
+)
+def test_the_first_verdict_that_holds(low, high, division_gain, expected):
+    assert verdict(low, high, division_gain, margin=0.001) == expected
+
+
+@pytest.mark.parametrize(
+    ("masks", "links", "expected"),
+    [(0.0009, 0.0009, "nothing"), (0.75, 0.5, "both"), (0.75, 0.49, "segmentation"), (-0.01, 0.002, "linking")],
+)
+def test_what_to_work_on(masks, links, expected):
+    assert work_on(masks, links, margin=0.001) == expected
