@@ -55,7 +55,7 @@ class Project:
         """Run, and return the jobs that were started as `(movie, stage, segmentation[.tracker])`."""
         before = self.job_logs()
         self.printed = self.run(*options, **more)
-        return {job for job, started in self.job_logs().items() if before.get(job) != started}
+        return {job for job, started in self.job_logs().items() if started - before.get(job, set())}
 
     def job_logs(self):
         logs = {}

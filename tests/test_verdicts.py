@@ -64,7 +64,11 @@ def test_a_gain_that_is_all_divisions_counts(data, project):
     project.config |= {"datasets": {"cells": {"truth": truth}}, "trackers": {"flawless": {"results": truth}}}
     project.run()
     row = project.row("comparisons")
-    assert (row.verdict, row.division_f1_baseline, row.division_f1_tracker) == ("better", 0, 1)
+    assert (row.verdict, row.division_f1_baseline, row.division_f1_tracker) == (
+        "better",
+        0,
+        100 / 101,
+    )  # one is three-way
     assert row.difference == pytest.approx(1 - 0.999108361, abs=1e-9)
 
 

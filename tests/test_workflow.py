@@ -36,7 +36,8 @@ def test_the_tables_follow_from_the_rows(project):
     printed = project.run()
     assert "TRA gaps" in printed
     assert printed.endswith("Report: results/report.html\n")
-    assert len(printed.splitlines()) < 50
+    assert "steps (100%) done" in printed
+    assert "localrule" not in printed
     assert "not the standard ones (fp=3)" in project.page()
 
     scores = project.table("scores", dataset="cells", iou_threshold=0.4)

@@ -38,11 +38,14 @@ class Session:
                 read_config_file(Path(file))
             self._config = resolve(demo.config() | dict(config) if self._is_demo else config)
         # A module's prefix moves what the rules declare, and so the folder that the jobs really use.
-        self.root = str(workflow.modifier.modify_path(self._config["output"], "output"))
-        self._store, self._wants_report = Store(Path(self.root)), False
+        self._store = Store(Path(workflow.modifier.modify_path(self._config["output"], "output")))
+        self._wants_report = False
         self.stages = stages(self._config)
         self.finals = [self._declared(name) for name in layout.FINALS]
         self.report_log = self._declared(layout.REPORT_LOG)
+
+    def root(self, wildcards: Any) -> str:
+        return str(self._store.root)
 
     def output_of(self, stage: str) -> str:
         return self._declared(layout.job_output(stage, "{dataset,[^/]+}", "{movie,[^/]+}", "{job,[^/]+}"))
