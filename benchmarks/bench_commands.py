@@ -5,10 +5,10 @@ import shutil
 import sys
 
 import numpy as np
-from bench_scoring import embryo_folders
 
 import movies
 import peers
+from bench_scoring import embryo_folders
 from timing import TRAGAP, agree, costs, gains, heading, once, output, peak_mb, race, report
 
 

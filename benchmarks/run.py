@@ -9,12 +9,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+import timing
 from bench_commands import commands, memory
 from bench_formats import formats
 from bench_scoring import arrays, calls, files, measures, scale
 from bench_workflow import reports, sweeps, workflow
-
-import timing
 
 PARTS = {
     part.__name__: part

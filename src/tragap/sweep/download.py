@@ -1,5 +1,7 @@
 """Fetches a dataset's `url` and unpacks it, once."""
 
+import re
+import sys
 import tarfile
 import zipfile
 from pathlib import Path, PurePosixPath
@@ -21,15 +23,19 @@ def fetch(url: str, sha256: str | None, target: Path, scratch: Path) -> None:
         return
     import pooch
 
-    name = PurePosixPath(unquote(urlparse(url).path)).name.strip(".") or "download"
+    pooch.get_logger().setLevel("WARNING")  # it would print the whole URL
+    parts, shown = urlparse(url), without_secrets(url)
+    name = PurePosixPath(unquote(parts.path)).name.strip(".") or "download"
+    print(f"Downloading {shown}", file=sys.stderr)
     with atomic.writing(target, scratch) as draft, atomic.temporary(scratch) as folder:
         try:
             file = Path(pooch.retrieve(url, sha256 and sha256.lower(), name, folder, progressbar=True))
         except (OSError, ValueError) as error:
-            raise InputError(f"{url}: cannot be downloaded ({describe(error)})") from error
+            cause = re.sub(r"\?\S+|(?<=://)\S*@", "", describe(error))
+            raise InputError(f"{shown}: cannot be downloaded ({cause})") from error
         draft.mkdir()
-        with reading(url):
-            _unpack(url, file, draft)
+        with reading(shown):
+            _unpack(shown, file, draft)
 
 
 def _unpack(url: str, file: Path, folder: Path) -> None:
