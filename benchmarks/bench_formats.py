@@ -1,9 +1,9 @@
 """Each format against its own library, on the bacteria movie."""
 
 import io
-import shutil
 import sys
 import tarfile
+import tempfile
 from collections import deque
 from pathlib import Path
 from xml.etree import ElementTree
@@ -60,7 +60,7 @@ LIBRARIES = {
     "ultrack_csv": lambda folder: (pd.read_csv(folder / "tracks.csv"), _tiffs(folder)),
     "ultrack_parquet": lambda folder: (pd.read_parquet(folder / "tracks.parquet"), _tiffs(folder)),
     "btrack_csv": lambda folder: (pd.read_csv(folder / "a.csv", sep=" "), _tiffs(folder)),
-    "laptrack_tables": lambda folder: (pd.read_csv(folder / "track_df.csv"), _tiffs(folder)),
+    "laptrack_tables": lambda folder: (pd.read_csv(folder / "track_df.csv"), _tiffs(folder.parent)),
     "trackastra_edges": lambda folder: (pd.read_csv(folder / "a.csv"), _tiffs(folder)),
     "napari_columns": lambda folder: (pd.read_csv(folder / "a.csv"), _tiffs(folder)),
 }
@@ -77,11 +77,9 @@ def formats(work):
     heading("`read` and every frame, against the format's own library (bacteria)")
     sample = Sample(*movies.real("bacteria")[:2])
     for name in LIBRARIES | SHAPE_LIBRARIES:
-        folder = work / "formats" / name
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        _format(name, folder, sample)
-        shutil.rmtree(folder)
+        with tempfile.TemporaryDirectory(dir=work) as temporary:
+            (folder := Path(temporary, name)).mkdir()
+            _format(name, folder, sample)
 
 
 def _format(name, folder, sample):

@@ -39,7 +39,11 @@ def test_slurm_gives_the_local_runs_bytes(project):
         pytest.skip("no Slurm is running")
     project.simulate().pop("segmentations")
     partition = subprocess.check_output(["sinfo", "--noheader", "--format=%R"], text=True).split()[0]
-    stitch = "echo $SLURM_JOB_PARTITION $SLURM_MEM_PER_NODE$SLURM_MEM_PER_CPU >> {movie}.jobs; test {movie} = 01; {python} -m tragap stitch {input} {output}"
+    stitch = """
+        echo $SLURM_JOB_PARTITION $SLURM_MEM_PER_NODE$SLURM_MEM_PER_CPU >> {movie}.jobs
+        test {movie} = 01
+        {python} -m tragap stitch {input} {output}
+    """
     project.config["trackers"]["fork"] = {"command": stitch, "resources": {"slurm_partition": partition, "mem_mb": 700}}
     project.run(status=1)
     local = project.csv_bytes()

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from .. import limits
-from ..arrays import Array, spread
+from ..arrays import spread
 from ..pixels.movie import Movie
 from ..problems import InputError, reading
 from . import nodes
-from .axes import guess_names, movie_shape
+from .chunked import ChunkedMovie
 from .extras import require
 from .overlay import overlaid
 from .tracking import Tracking
@@ -17,18 +17,9 @@ from .tracking import Tracking
 _IMAGES = "segmentation/images"
 
 
-class _StoredImages(Movie):
-    def __init__(self, path: Path, shape: tuple[int, ...]) -> None:
-        frames, *frame_shape = movie_shape(path, shape, guess_names(shape))
-        super().__init__(path, frames, frame_shape)
-
-    def frame(self, t: int) -> Array:
-        with reading(self.where(t)), require("h5py", self.source).File(self.source) as file:
-            return file[_IMAGES][t].reshape(self.shape[1:])
-
-
 def read_btrack(path: Path, masks: Movie | None) -> Tracking:
-    with reading(path), require("h5py", path).File(path) as file:
+    with reading(path):
+        file = require("h5py", path).File(path)  # which closes when its last array is dropped
         if len(kinds := list(file.get("tracks", ()))) != 1:
             raise InputError(f"{path}: expected btrack's tracks of one object type, but found {len(kinds)}")
         arrays = [file[f"tracks/{kinds[0]}/{name}"] for name in ("tracks", "map", "LBEPRG")]
@@ -36,7 +27,7 @@ def read_btrack(path: Path, masks: Movie | None) -> Tracking:
         limits.check(path, sum(array.nbytes for array in arrays), limits.TEXT_BYTES, "bytes of tracks")
         references, bounds, summary, coords = (array[()] for array in arrays)
         if masks is None and _IMAGES in file:
-            masks = _StoredImages(path, file[_IMAGES].shape)
+            masks = ChunkedMovie(path, file[_IMAGES])
         ids, lengths = summary[:, 0].astype(np.int64), (bounds[:, 1] - bounds[:, 0]).astype(np.int64)
         limits.check(path, lengths.sum(), len(references), "track entries")
         objects, track = references[spread(bounds[:, 0].astype(np.int64), lengths)], np.repeat(ids, lengths)

@@ -1,8 +1,8 @@
 """Cellpose's `_seg.npy`, a pickle. Unpickling may run code, so nothing in it is ever called, not even NumPy."""
 
-import io
 import pickle
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -38,10 +38,11 @@ class _Unpickler(pickle._Unpickler):
 
 
 def read_seg_npy(path: Path) -> Array:
-    with reading(path):
-        limits.check(path, path.stat().st_size, limits.UNPACKED_BYTES, "bytes")
-        stream = io.BytesIO(path.read_bytes())
-        if read_header(stream)[2].kind != "O":
+    with reading(path), path.open("rb") as file:
+        limits.check(path, size := path.stat().st_size, limits.UNPACKED_BYTES, "bytes")
+        # A length in the pickle must not make us allocate more than the file holds.
+        stream: Any = SimpleNamespace(read=lambda count: file.read(min(count, size)), readline=file.readline)
+        if read_header(file)[2].kind != "O":
             return np.load(path, allow_pickle=False)
         (content,) = _Unpickler(stream).load().state[-1]
         if not isinstance(content, dict) or "masks" not in content:

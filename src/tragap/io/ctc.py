@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import tifffile
+import imagecodecs
 
 from ..arrays import Array
 from ..measures.graph import Graph
@@ -16,7 +16,7 @@ def frame_names(count: int, prefix: str = "mask") -> list[str]:
 
 def write_frame(path: Path, frame: Array) -> None:
     # LZW, as in the challenge's own downloads, so that its programs can read the result.
-    tifffile.imwrite(path, frame, photometric="minisblack", compression="lzw", maxworkers=1)
+    path.write_bytes(imagecodecs.tiff_encode(frame, photometric="minisblack", compression="lzw", predictor=False))
 
 
 def write_frames(folder: Path, frames: Iterable[Array], count: int, prefix: str = "mask") -> None:

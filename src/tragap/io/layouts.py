@@ -13,7 +13,7 @@ from .lineage_table import with_lineage
 from .tiff import TiffMovie
 from .track_table import is_only_lineage, lists_detections, read_tracks
 from .tracking import Tracking
-from .zarr import ZarrMovie, is_zarr
+from .zarr import is_zarr, open_zarr
 
 Location = str | PathLike[str]
 
@@ -130,7 +130,7 @@ class _Opener:
         ):
             return read_geff(folder / graphs[0], masks, self.masks)
         if is_zarr(folder):
-            return _join(ZarrMovie(folder), lineage)
+            return _join(open_zarr(folder), lineage)
         if with_tables:
             lineage = lineage or _track_file(folder, listed)
         tracks = _one(folder, listed, _TRACK_TABLE) if with_tables and not lineage else None
