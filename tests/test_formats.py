@@ -127,6 +127,9 @@ TRACK_FILE = "1 0 0 0\n2 1 1 1\n3 1 1 1\n"
         TRACK_FILE.replace(" ", ".0 "),
         TRACK_FILE.replace("0 0 0", "0 0 -1").strip(),
         "1.000000000000000000e+00 0 0 0\n2 1 1 1\n3 1 1 1",
+        "# parent,label\n0,1\n1,2\n1,3\n",
+        "# one line a track\n" + TRACK_FILE,
+        "2024 run\nL B E P\n" + TRACK_FILE,
         "parent;label\n;1\n1;2\n1;3\n;\n",
     ],
     ids=repr,
@@ -157,6 +160,15 @@ def test_a_centroid_may_lie_outside_its_cell(tmp_path):
 def test_a_table_with_decimal_commas(tmp_path):
     masks, _ = over(tmp_path, tiny("12 12")[0], "Track ID;Frame;Y;X\n0;0;0,5;0,5\n0;1;0,5;2,5\n")
     np.testing.assert_array_equal(masks, tiny("1. .1")[0])
+
+
+def test_a_budding_mother_keeps_her_id(tmp_path):
+    np.savez(tmp_path / "a_segm.npz", tiny("1. 12")[0])
+    rows = "frame_i,Cell_ID,relationship,relative_ID\n0,1,mother,-1\n1,1,mother,2\n1,2,bud,1\n"
+    (tmp_path / "a_acdc_output.csv").write_text(rows)
+    masks, lineage = tragap.read(tmp_path)
+    assert lineage == {2: 1}
+    assert tragap.tracking_graph(masks, lineage)["edges"] == {((0, 1), (1, 1)): "track"}
 
 
 def test_trackmate_filters_and_balls(tmp_path):

@@ -112,6 +112,13 @@ def test_differs_each_edge_is_in_one_tracklet(tmp_path):
     assert traccuracy_row(write_pair(tmp_path, *movies), CTCMatcher())["target_effectiveness"] == 3 / 7
 
 
+def test_differs_merged_cells_are_unmatched_not_an_error(tmp_path):
+    movies = pair("1.. 23. 2<1 3<1", "1.. 11.")
+    assert tragap.score_tracking(*movies, metrics="all")["division_recall"] == 0
+    with pytest.raises(TypeError, match="match"):
+        traccuracy_row(write_pair(tmp_path, *movies), CTCMatcher())
+
+
 def test_differs_lnk_is_undefined_with_no_edges(tmp_path):
     folders = write_pair(tmp_path, *pair("1.. .2.", "1.. .2."))
     assert np.isnan(score_paths(*folders, metrics="all")["lnk"])

@@ -113,6 +113,8 @@ class _Opener:
         rows = table.read_table(path)
         if masks is None and _TRACK_FILE.fullmatch(path.name):
             masks = self.masks(path.parent)
+        if not rows.columns and not _TRACK_FILE.fullmatch(path.name):
+            raise InputError(f"{path}: the table is empty, with not even a header")
         if masks is None or lists_detections(rows):
             return read_tracks(rows, masks, table.read_table(splits) if splits else None)
         return with_lineage(masks, rows)

@@ -29,7 +29,7 @@ _END = ("e", "end", "stop", "last", "last_frame", "end_frame", "t_end")
 
 def parent_pairs(table: Table) -> tuple[Array, Array]:
     """The `child` and `parent` columns as the table spells them, with -1 in empty parent cells."""
-    if not len(table):
+    if not table.columns:
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
     child, parent, _ = _columns(table)
     parents = table.whole(parent, blank=-1)
@@ -60,7 +60,7 @@ def _columns(table: Table) -> tuple[str, str, tuple[str, str] | None]:
 def with_lineage(masks: Movie, table: Table) -> Tracking:
     """Masks whose labels are track ids, with the lineage that a table gives them."""
     masks.has_tracks = True
-    if not len(table):
+    if not table.columns:
         return Tracking(masks, listed_in=str(table.source) if table.source.suffix.lower() == ".txt" else "")
     child, parent = parent_pairs(table)
     child_name, _, span = _columns(table)

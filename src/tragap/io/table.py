@@ -17,6 +17,8 @@ from .extras import require
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 _BLANKS = {"", "nan", "na", "n/a", "#n/a", "null", "none", "<na>", "-"}
 _NUMBER = re.compile(r"[-+]?[0-9.,]*[0-9][0-9.,]*(e[-+]?[0-9]+)?", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")  # but #DIV/0! is a spreadsheet's broken cell
+_KNOWN_NAME = re.compile(r"(\w+_)?(id|label|track|frame|parent|child|mother|daughter)|[lbeptzyx]")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
@@ -38,7 +40,7 @@ class Table:
         return next((name for name in names if name in self.columns), None)
 
     def where(self, row: int) -> str:
-        return f"{self.source}, line {self.lines[row]}"
+        return f"{self.source}, line {self.lines[row]}" if len(self) else str(self.source)
 
     def real(self, name: str, *, blank: float | None = None) -> Array:
         """A column of numbers. An empty cell takes the value `blank`, or is refused."""
@@ -112,11 +114,9 @@ def _read_parquet(path: Path) -> Table:
     return Table(path, columns, range(1, stored.num_rows + 1))
 
 
-def _read_text(path: Path, lines: list[str]) -> Table:
-    numbers = [
-        n for n, line in enumerate(lines, 1) if line.strip(' \t,;"\xa0\x1a') and not line.lstrip().startswith("#")
-    ]
-    lines = [lines[n - 1].strip(" \xa0") for n in numbers]
+def _read_text(path: Path, text: list[str]) -> Table:
+    numbers = [n for n, line in enumerate(text, 1) if line.strip(' \t,;"\xa0\x1a') and not _COMMENT.match(line)]
+    lines = [text[n - 1].strip(" \xa0") for n in numbers]
     if not lines:
         return Table(path, {}, [], has_header=False)
     sample = lines[-9:]
@@ -126,11 +126,11 @@ def _read_text(path: Path, lines: list[str]) -> Table:
     rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     if len(rows) != len(lines):
         raise InputError(f"{path}: a quoted value runs over the end of its line")
-    # The header is the last line of words before the numbers begin; any above it are titles.
-    start = next((index for index, row in enumerate(rows) if _is_data(row)), len(rows))
-    if start < len(rows) - 1 and _filled(rows[start]) != _filled(rows[start + 1]) and not _is_data(rows[start + 1]):
-        start += 2
+    start = _first_data_row(rows)
     header, rows, numbers = rows[start - 1] if start else None, rows[start:], numbers[start:]
+    if header is None and numbers[0] > 1:  # np.savetxt writes the header as a comment
+        words = re.findall(r"[^#\s,;|]+", text[numbers[0] - 2])
+        header = words if len(words) == _filled(rows[0]) and _known_names(words) > 1 else None
     width = _filled(header or rows[0])
     if set(map(len, rows)) - {width}:
         for number, row in zip(numbers, rows, strict=True):
@@ -140,6 +140,20 @@ def _read_text(path: Path, lines: list[str]) -> Table:
     columns = {name: [row[index] for row in rows] for index, name in enumerate(names)}
     doubled = {name for name in columns if names.count(name) > 1}
     return Table(path, columns, numbers, header is not None, separator != ",", doubled)
+
+
+def _first_data_row(rows: list[list[str]]) -> int:
+    """Of the lines before the numbers begin, the header is the one most like it. Any above it are titles."""
+    start = next((index for index, row in enumerate(rows) if _is_data(row)), None)
+    if start is None:
+        return 1
+    if start < len(rows) - 1 and _filled(rows[start]) != _filled(rows[start + 1]) and not _is_data(rows[start + 1]):
+        start += 2  # a title that starts with a number
+    return 1 + max(range(start), key=lambda index: (_known_names(rows[index]), index), default=-1)
+
+
+def _known_names(row: list[str]) -> int:
+    return sum(bool(_KNOWN_NAME.fullmatch(_column_name(cell))) for cell in row)
 
 
 def _is_data(row: list[str]) -> bool:

@@ -1,6 +1,8 @@
 """Picks the costliest mistakes, and crops truth and result around each from the stored runs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -85,25 +87,13 @@ class Gallery:
         for detail in sorted(details, key=lambda detail: -detail.setting.mean("tra")):
             if (detail.setting.segmentation != PERFECT) == dataset.has_segmentations:
                 leaders.setdefault(detail.setting.tracker, detail)
-        found = []
-        for detail in leaders.values():
-            errors = detail.errors[detail.errors["cost"] > 0].reset_index(names="movie")
-            site = errors.groupby(["movie", "frame", "y", "x"]).ngroup()
-            # A link that is lost only because a cell is missed or merged would show that error once more.
-            in_masks = errors["kind"].isin(["fn", "fp", "ns"])
-            merged = errors[errors["kind"] == "ns"].set_index(["movie", "frame", "pred_label"]).index
-            ends = (errors.set_index(["movie", f"{end}frame", f"{end}pred_label"]).index for end in ("", "previous_"))
-            lost_end = errors[["pred_label", "previous_pred_label"]].isna().any(axis=1)
-            echo = ~in_masks & (lost_end | np.any([end.isin(merged) for end in ends], axis=0))
-            worth = errors["cost"].groupby(site).transform("sum").where(~echo, 0)
-            by_kind = errors.groupby("kind")["cost"].sum().sort_values(ascending=False, kind="stable")
-            for kind, cost in by_kind.head(min(_PER_TRACKER, max(2, _MOST // len(leaders)))).items():
-                candidates = worth[errors["kind"] == kind]
-                worst = candidates.index[candidates == candidates.max()]
-                chosen = worst[len(worst) // 2]
-                worth[site == site[chosen]] = -1
-                found.append(self._mistake(detail.setting, errors.loc[chosen], cost / by_kind.sum()))
-        return found
+        shown: set[tuple[Any, ...]] = set()
+        each = min(_PER_TRACKER, max(2, _MOST // max(1, len(leaders))))
+        return [
+            self._mistake(detail.setting, error, share)
+            for detail in leaders.values()
+            for error, share in islice(_examples(detail, shown), each)
+        ]
 
     def _mistake(self, setting: Setting, error: Any, share: float) -> Mistake:
         outcome, t = setting.outcomes[error["movie"]], int(error["frame"])
@@ -161,6 +151,29 @@ class Gallery:
                 np.save(file, crop.max(axis=0) if crop.ndim == 3 else crop)
         self.kept.append(name)
         return np.asarray(np.load(path))
+
+
+def _examples(detail: Details, shown: set[tuple[Any, ...]]) -> Iterator[tuple[Any, float]]:
+    """The worst error of each kind with that kind's share of the cost, unless another tracker has shown it."""
+    errors = detail.errors[detail.errors["cost"] > 0].reset_index(names="movie")
+    place = ["movie", "frame", "y", "x"]
+    site = errors.groupby(place).ngroup()
+    # A link that is lost only because a cell is missed or merged would show that error once more.
+    in_masks = errors["kind"].isin(["fn", "fp", "ns"])
+    merged = errors[errors["kind"] == "ns"].set_index(["movie", "frame", "pred_label"]).index
+    ends = (errors.set_index(["movie", f"{end}frame", f"{end}pred_label"]).index for end in ("", "previous_"))
+    lost_end = errors[["pred_label", "previous_pred_label"]].isna().any(axis=1)
+    echo = ~in_masks & (lost_end | np.any([end.isin(merged) for end in ends], axis=0))
+    worth = errors["cost"].groupby(site).transform("sum").where(~echo, 0)
+    by_kind = errors.groupby("kind")["cost"].sum().sort_values(ascending=False, kind="stable")
+    for kind, cost in by_kind.items():
+        candidates = worth[errors["kind"] == kind]
+        worst = candidates.index[candidates == candidates.max()]
+        chosen = worst[len(worst) // 2]
+        worth[site == site[chosen]] = -1
+        if (key := (detail.setting.segmentation, kind, *errors.loc[chosen, place])) not in shown:
+            shown.add(key)
+            yield errors.loc[chosen], cost / by_kind.sum()
 
 
 def _box(pixels: Array, shape: tuple[int, ...]) -> tuple[slice, ...]:
