@@ -119,6 +119,15 @@ def test_differs_merged_cells_are_unmatched_not_an_error(tmp_path):
         traccuracy_row(write_pair(tmp_path, *movies), CTCMatcher())
 
 
+def test_differs_daughters_pair_one_to_one_whatever_their_labels(tmp_path):
+    theirs = set()
+    for result in ("1.. 2.. 32.", "1.. 3.. 23."):
+        movies = pair("1.. 2.. 23. 2<1 3<1", f"{result} 2<1 3<1")
+        assert tragap.score_tracking(*movies, metrics="all")["bc1"] == 1
+        theirs.add(ctcmetrics(*write_pair(tmp_path / result, *movies))["bc1"])
+    assert theirs == {0, 1}
+
+
 def test_differs_lnk_is_undefined_with_no_edges(tmp_path):
     folders = write_pair(tmp_path, *pair("1.. .2.", "1.. .2."))
     assert np.isnan(score_paths(*folders, metrics="all")["lnk"])

@@ -114,6 +114,11 @@ def test_weights_override_only_what_they_name():
     assert tragap.AOGM_WEIGHTS["fn"] == 10
 
 
+def test_costs_are_summed_exactly_on_every_python():
+    row = tragap.score_tracking(*pair("123.", "11.4"), weights={"ns": 0.1, "fn": 0.2, "fp": 0.3})
+    assert row["aogm_d"] == 0.6
+
+
 @pytest.mark.parametrize(
     "convert",
     [

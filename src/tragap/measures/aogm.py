@@ -1,6 +1,7 @@
 """The cost of editing the result's graph into the truth's (AOGM), and the scores made from it."""
 
 from collections.abc import Mapping
+from math import fsum
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,8 @@ def costs(pairing: Pairing, weights: Mapping[str, float]) -> dict[str, Any]:
 
 
 def weighted(counts: Mapping[str, Any], weights: Mapping[str, float], *kinds: str) -> float:
-    return sum(weights[kind] * counts[kind] for kind in kinds)
+    # The built-in sum rounds differently from Python 3.12 on, and results must not depend on the version.
+    return fsum(weights[kind] * counts[kind] for kind in kinds)
 
 
 def score(cost: float, cost_of_nothing: float, convention: str = "ctc") -> float:

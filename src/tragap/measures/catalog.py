@@ -46,7 +46,7 @@ def _seg(row: Row) -> float:
 
 def _bio(row: Row) -> float:
     defined = [row[name] for name in ("ct", "tf", "bc1", "cca") if not isnan(row[name])]
-    return ratio(sum(defined), len(defined))
+    return ratio(fsum(defined), len(defined))
 
 
 def _mean_of(a: str, b: str) -> Callable[[Row], float]:
