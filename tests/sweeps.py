@@ -65,7 +65,7 @@ class Project:
         return logs
 
     def table(self, name, **where):
-        table = pd.read_csv(self.results / f"{name}.csv", dtype={"movie": str}, float_precision="round_trip")
+        table = pd.read_csv(self.results / f"{name}.csv", dtype={"movie": str})
         return table[np.all([table.index >= 0, *(table[column] == value for column, value in where.items())], axis=0)]
 
     def row(self, name, **where):

@@ -15,6 +15,7 @@ from tragap import limits
 from tragap.sweep.config import resolve, settings
 from tragap.sweep.config_file import read_config_file
 from tragap.sweep.download import fetch
+from tragap.sweep.fingerprints import of_program
 from tragap.sweep.patterns import find_movies
 from tragap.sweep.planning import Planner
 from tragap.sweep.stages import Stage
@@ -94,6 +95,32 @@ def test_movies_are_found_in_natural_order(tmp_path):
     for name in ("10", "2", "é [1]", ".hidden"):
         (tmp_path / "a [b]" / name / f"{name}_GT").mkdir(parents=True)
     assert find_movies(f"{tmp_path}/{{dataset}}/{{movie}}/{{movie}}_GT", "a [b]") == ["2", "10", "é [1]"]
+
+
+@pytest.mark.parametrize(
+    "program", [{"function": "code/main.py:track"}, {"command": "python code/main.py {input} {output}"}], ids=str
+)
+def test_a_tracker_changes_with_what_it_imports_and_nothing_else(program, tmp_path, monkeypatch):
+    files = {
+        "code/main.py": "import json, helper, absent",
+        "code/helper.py": "def f():\n    import main, library\n    from package.inner import g",
+        "package/inner.py": "",
+        "code/unrelated.py": "",
+        "site-packages/library/__init__.py": "",
+        "site-packages/library-1.0.dist-info/METADATA": "",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    seen = [of_program(program)]
+    for name in list(files)[:4]:
+        (tmp_path / name).write_text(files[name] + "\nedited = True")
+        seen.append(of_program(program))
+    (tmp_path / "site-packages/library-1.0.dist-info").rename(tmp_path / "site-packages/library-1.1.dist-info")
+    assert len({*seen, of_program(program)}) == 5
+    assert seen[3] == seen[4]
 
 
 @pytest.mark.parametrize("resource", ["mem_mb", "runtime"])

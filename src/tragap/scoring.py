@@ -25,21 +25,6 @@ if TYPE_CHECKING:
 
     from .arrays import Array
 
-__all__ = [
-    "Scorer",
-    "aogm_costs",
-    "det_score",
-    "identity_switches",
-    "match",
-    "match_vertices",
-    "score_stitcher",
-    "score_tracking",
-    "scores_table",
-    "sweep_thresholds",
-    "tra_score",
-    "tracking_graph",
-]
-
 Vertex = tuple[int, int]
 _LEADING = ("name", "det", "tra", "switches", "tracks_with_switches")
 

@@ -13,8 +13,6 @@ from .pixels.tables import Objects, Overlaps
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["iou_matrix", "link_frames", "overlap_counts", "stitch_by_iou"]
-
 
 def overlap_counts(previous: Any, current: Any) -> tuple[Array, Array, Array]:
     """The sorted labels of two frames, without 0, and the dense matrix of pixels that each pair shares."""

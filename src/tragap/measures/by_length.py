@@ -11,8 +11,6 @@ from .graph import Graph
 from .matched import Matched
 from .pairing import Pairing
 
-__all__ = ["CORRECT", "EMPTY", "INCORRECT", "compute_complete_tracks_by_length"]
-
 EMPTY, INCORRECT, CORRECT = -1, 0, 1
 
 

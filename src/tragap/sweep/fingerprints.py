@@ -5,17 +5,15 @@ import os
 import re
 import shutil
 import stat
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from importlib.machinery import PathFinder
-from importlib.util import find_spec
 from pathlib import Path
 
 from .. import __version__, bundle
 from ..io.layouts import companions
 from ..problems import InputError
+from . import imports
 from .config import Config, settings
 from .layout import digest
 
@@ -45,19 +43,20 @@ def of_data(path: str) -> str:
 
 
 def of_program(program: Config) -> str:
-    """From a function's file, the scripts, settings and weights that a command or parameter names, and `depends`."""
+    """From the files that a function, command, parameter or `depends` names, and from what those import."""
     words = re.findall(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')|[^\s"'=;|&<>()]+""", program.get("command", ""))
     modules = re.findall(r"\s-m\s+([\w.]+)", program.get("command", ""))
     if place := program.get("function", "").rpartition(":")[0]:
         (words if place.endswith(".py") else modules).append(place)
     words += {value: 0 for params in settings(program) for value in params.values() if isinstance(value, str)}
     files = [path for word in [*words, *" ".join(words).split()] if (path := _program_file(os.path.expanduser(word)))]
-    files += [path for module in modules for path in _module_files(module)]
+    files += [path for module in modules for path in imports.files_of(module)]
     for listed in program.get("depends", ()):
         if not (path := Path(listed).expanduser()).exists():
             raise InputError(f"{listed}: is listed under depends, but does not exist")
         files.append(path)
-    return digest([_content(path) for path in dict.fromkeys(files)])
+    sources, libraries = imports.follow(files)
+    return digest([[_content(path) for path in sources], libraries])
 
 
 def _program_file(word: str) -> Path | None:
@@ -71,15 +70,6 @@ def _is_script(path: str) -> bool:
     with suppress(OSError), open(path, "rb") as file:
         return file.read(2) == b"#!"
     return False
-
-
-def _module_files(module: str) -> list[Path]:
-    """The source of the whole package, found without importing it."""
-    top = module.partition(".")[0]
-    found = PathFinder.find_spec(top, [os.getcwd(), *sys.path]) or (find_spec(top) if top.isidentifier() else None)
-    if found and found.submodule_search_locations:
-        return sorted(path for folder in found.submodule_search_locations for path in Path(folder).rglob("*.py"))
-    return [Path(found.origin)] if found and found.has_location and found.origin else []
 
 
 def _content(path: Path) -> str:
