@@ -53,6 +53,15 @@ def test_the_threshold_applies_after_the_assignment():
     assert len(tragap.link_frames(previous, current, 0.25)) == 2
 
 
+def test_overlaps_of_crowded_frames():
+    rng = np.random.default_rng(0)
+    frames = rng.integers(0, 400, (2, 300, 300))
+    frames[0, :20] = frames[1, 100:200] = 0
+    expected = np.zeros((400, 400), int)
+    np.add.at(expected, tuple(frames), 1)
+    np.testing.assert_array_equal(tragap.overlap_counts(*frames)[2], expected[1:, 1:])
+
+
 def test_overlap_counts():
     counts = tragap.overlap_counts(*tiny("55.7 .332")[0])
     assert [part.tolist() for part in counts] == [[5, 7], [2, 3], [[0, 4], [4, 0]]]

@@ -47,23 +47,23 @@ def number(values: Array) -> tuple[Array, Array]:
     return distinct.astype(values.dtype), place[index]
 
 
+def stable_order(keys: Array) -> Array:
+    """A stable argsort of non-negative whole numbers, sixteen bits at a time, which NumPy sorts in linear time."""
+    order = keys.astype(np.uint16).argsort(kind="stable")
+    for shift in range(16, int(keys.max(initial=0)).bit_length(), 16):
+        order = order[(keys >> shift).astype(np.uint16)[order].argsort(kind="stable")]
+    return order
+
+
 def sum_by_pair(left: Array, right: Array, weight: Array | None = None) -> tuple[Array, Array, Array]:
     """The distinct `(left, right)` pairs in order, with the sum of their whole weights (or their count)."""
     if not len(left):
         return left, right, np.zeros(0, np.int64)
     weight = np.ones(len(left), np.int64) if weight is None else weight
-    left_bits, right_bits, weight_bits = (int(column.max()).bit_length() for column in (left, right, weight))
-    key = left << right_bits | right
-    if left_bits + right_bits + weight_bits < 64:  # sorting values is several times faster than argsort
-        packed = key << weight_bits | weight
-        packed.sort()
-        key, weight = packed >> weight_bits, packed & ((1 << weight_bits) - 1)
-    else:
-        order = key.argsort()
-        key, weight = key[order], weight[order]
-    first = group_starts(key).nonzero()[0]
-    key = key[first]
-    return key >> right_bits, key & ((1 << right_bits) - 1), np.add.reduceat(weight, first)
+    key = left << int(right.max()).bit_length() | right
+    order = stable_order(key)
+    first = group_starts(key[order]).nonzero()[0]
+    return left[order[first]], right[order[first]], np.add.reduceat(weight[order], first)
 
 
 def largest(group: Array, values: Array, size: int, initial: Any = 0) -> Array:

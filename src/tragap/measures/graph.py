@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, child_counts, find, follow, group_starts, largest, number, roots, smallest
+from ..arrays import Array, child_counts, find, follow, group_starts, largest, number, roots, smallest, stable_order
 from ..pixels.tables import Objects
 from ..problems import check_choice
 
@@ -29,7 +29,7 @@ class Graph:
     def from_labels(cls, objects: Objects, lineage: dict[int, int], convention: str) -> "Graph":
         labels, track = number(objects.label)
         frame = objects.frame
-        order = by_track(track)
+        order = stable_order(track)
         goes_on = (track[order[1:]] == track[order[:-1]]) & (np.diff(frame[order]) == 1)
         previous = np.full(len(track), -1)
         previous[order[1:][goes_on]] = order[:-1][goes_on]
@@ -115,11 +115,12 @@ class Graph:
 
     @cached_property
     def track_order(self) -> Array:
-        return by_track(self.track)
+        """The vertices by track, and within one by frame."""
+        return stable_order(self.track)
 
     @cached_property
     def identity_order(self) -> Array:
-        return by_track(self.identity)
+        return stable_order(self.identity)
 
     @cached_property
     def tracklet(self) -> Array:
@@ -130,12 +131,6 @@ class Graph:
     def ancestor(self) -> Array:
         """The first vertex of each vertex's lineage."""
         return roots(self.previous)
-
-
-def by_track(track: Array) -> Array:
-    """The vertices by track, and within one by frame."""
-    bits = len(track).bit_length()
-    return np.sort(track << bits | np.arange(len(track))) & ((1 << bits) - 1)
 
 
 def steps_within(order: Array, group: Array) -> tuple[Array, Array]:

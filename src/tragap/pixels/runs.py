@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 from math import prod
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..arrays import Array, join, number, spread, sum_by_pair
 from ..problems import InputError
 
 BAND_PIXELS = 1 << 21  # scanned at a time, which bounds the scratch memory for huge frames
+_BAND_RUNS = 1 << 15
 
 Band = tuple[int | Array, Array]
 """Some rows of a frame as a 2-D array, with the number of the first row, or of each if rows are skipped."""
@@ -130,14 +132,22 @@ def _as_labels(values: Array, where: str) -> Array:
 
 def intersect(a: Runs, b: Runs) -> tuple[Array, Array, Array]:
     """The pairs of objects that share pixels, in order, and how many they share."""
+    if len(a.start) <= _BAND_RUNS:
+        return _intersect(a, b, slice(None), slice(None))
+    # A crowded frame goes a band of rows at a time, so that the sorting stays within the processor's cache.
+    cuts = np.append(a.start[::_BAND_RUNS] // a.shape[-1] * a.shape[-1], prod(a.shape))
+    bands = (starmap(slice, pairwise(np.searchsorted(side.start, cuts))) for side in (a, b))
+    parts = (_intersect(a, b, *band) for band in zip(*bands, strict=True))
+    return sum_by_pair(*map(join, zip(*parts, strict=True)))
+
+
+def _intersect(a: Runs, b: Runs, in_a: slice, in_b: slice) -> tuple[Array, Array, Array]:
     # Every shared stretch begins where a run of either side begins, inside the other side's latest run.
-    events = np.concatenate([a.start << 1, b.start << 1 | 1])
-    if prod(a.shape) < 1 << 30:
-        events = events.astype(np.int32)
-    events.sort()
+    events = np.concatenate([a.start[in_a] << 1, b.start[in_b] << 1 | 1])
+    events.sort(kind="stable")  # which merges the two ordered halves in one pass
     run_b = np.cumsum(events & 1)
     run_a = np.arange(len(events)) - run_b
     run_b -= 1
-    length = np.minimum(np.append(a.stop, 0)[run_a], np.append(b.stop, 0)[run_b]) - (events >> 1)
+    length = np.minimum(np.append(a.stop[in_a], 0)[run_a], np.append(b.stop[in_b], 0)[run_b]) - (events >> 1)
     shared = (length > 0).nonzero()[0]
-    return sum_by_pair(a.owner[run_a[shared]], b.owner[run_b[shared]], length[shared])
+    return sum_by_pair(a.owner[in_a][run_a[shared]], b.owner[in_b][run_b[shared]], length[shared])

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array, join, largest, smallest
+from ..arrays import Array, join, largest, smallest, stable_order
 from .runs import Runs, intersect
 
 
@@ -36,7 +36,7 @@ class Objects:
     def position_rank(self) -> Array:
         """Each object's place by frame and then first pixel. Ties break by this, so that labels cannot sway them."""
         rank = np.empty(len(self), np.int64)
-        rank[np.argsort(self.frame * (self.anchor.max(initial=0) + 1) + self.anchor)] = np.arange(len(self))
+        rank[stable_order(self.frame * (self.anchor.max(initial=0) + 1) + self.anchor)] = np.arange(len(self))
         return rank
 
     def by_frame(self) -> list[slice]:
