@@ -40,7 +40,7 @@ def test_slurm_gives_the_local_runs_bytes(project):
     project.simulate().pop("segmentations")
     partition = subprocess.check_output(["sinfo", "--noheader", "--format=%R"], text=True).split()[0]
     stitch = """
-        echo $SLURM_JOB_PARTITION $SLURM_MEM_PER_NODE$SLURM_MEM_PER_CPU >> {movie}.jobs
+        test -z "$SLURM_JOB_ID" || squeue --noheader --job $SLURM_JOB_ID --format '%P %m' >> {movie}.jobs
         test {movie} = 01
         {python} -m tragap stitch {input} {output}
     """
@@ -56,4 +56,4 @@ def test_slurm_gives_the_local_runs_bytes(project):
     run = [*SNAKEMAKE[:2], "tragap", "run", "sweep.yaml", "--profile", "slurm", "--retries", "1", *quick.split()]
     project.call(run, status=1, env=os.environ)
     assert project.csv_bytes() == local
-    assert (project.folder / "02.jobs").read_text().split() == [partition, "700", partition, "1400"]
+    assert (project.folder / "02.jobs").read_text().split() == [partition, "700M", partition, "1400M"]
