@@ -85,6 +85,16 @@ def test_every_call_agrees_with_the_oracle(seed):
     assert tragap.Scorer(gt, gt_lineage).score(pred, pred_lineage) == tragap.score_tracking(*movies)
 
 
+def test_a_scorers_options_can_be_overridden_for_one_call():
+    gt, pred, gt_lineage, pred_lineage = movies = random_pair(2)
+    scorer, other = tragap.Scorer(gt, gt_lineage, sparse=True), {"convention": "spacr", "sparse": False, "border": 2}
+    for options in ({}, other, {}):
+        assert scorer.score(pred, pred_lineage, **options) == tragap.score_tracking(
+            *movies, **{"sparse": True} | options
+        )
+    assert scorer.sweep(pred, [0.1], **other).equals(tragap.sweep_thresholds(gt, pred, [0.1], gt_lineage, **other))
+
+
 def test_expected_rows_of_the_real_movies(data):
     folders = {"bacteria": ("TRA", "DAMAGED"), "cellmigration": ("02_GT/TRA", "02_DAMAGED")}
     rows = list(csv.DictReader((data / "expected.csv").read_text().splitlines()))

@@ -39,6 +39,7 @@ class Evaluation:
     sparse: all unmatched result objects are free.
     seg_truth: outlines for SEG: the challenge's `NN_GT/SEG` folder, a movie, or `{frame or (frame, z): labels}`.
     matcher, iou_threshold, radius, voxel_size: as in `match`.
+    known_truth: the truth's object table, if it has been made before.
     """
 
     def __init__(
@@ -56,6 +57,7 @@ class Evaluation:
         iou_threshold: float = 0.5,
         radius: float | None = None,
         voxel_size: Sequence[float] | None = None,
+        known_truth: Objects | None = None,
     ) -> None:
         check_convention(convention)
         self._masks, self._lineage, self._convention = gt_masks, clean(gt_lineage), convention
@@ -63,7 +65,7 @@ class Evaluation:
         self._metrics = resolve_metrics(metrics, seg_truth is not None)
         self._rules = Rules(matcher, iou_threshold, radius, voxel_size, border, sparse)
         self._seg_truth = None if seg_truth is None else open_seg_truth(seg_truth, getattr(gt_masks, "first_number", 0))
-        self._objects: Objects | None = None
+        self._objects = known_truth
         self._graph: Graph | None = None
 
     def detect(self, masks: Masks, role: str, *, motion: bool = False, geometry: bool = False) -> Detections:
@@ -83,20 +85,11 @@ class Evaluation:
         lineage = clean(pred_lineage)
         return self.detect(pred_masks, "the result", geometry=geometry).labelled(lineage)
 
-    def score(
-        self, pred_masks: Masks, pred_lineage: Lineage = None, name: str = "tracking", *, metrics: Metrics = None
-    ) -> dict[str, Any]:
-        """The row of one tracking. `metrics` replaces the scorer's own for this call."""
-        return self.row(self.match(pred_masks, pred_lineage, geometry=False), name, metrics)
-
-    def sweep(
-        self, segmentation: Masks, thresholds: Iterable[float], name: str = stitcher.NAME, *, metrics: Metrics = None
-    ) -> "pd.DataFrame":
-        """The stitcher's row at each threshold, best first. Pixels are read once."""
-        return scores_table(self.stitch(segmentation, thresholds, name, metrics)[0])
+    def score(self, pred_masks: Masks, pred_lineage: Lineage = None, name: str = "tracking") -> dict[str, Any]:
+        return self.row(self.match(pred_masks, pred_lineage, geometry=False), name)
 
     def stitch(
-        self, segmentation: Masks, thresholds: Iterable[float], name: str, metrics: Metrics = None
+        self, segmentation: Masks, thresholds: Iterable[float], name: str = stitcher.NAME
     ) -> tuple[list[dict[str, Any]], Objects, stitcher.Links]:
         if not isinstance(thresholds, Iterable):
             raise InputError(f"thresholds must be a list of numbers, not {thresholds!r}")
@@ -104,20 +97,37 @@ class Evaluation:
         detections = self.detect(segmentation, "the segmentation", motion=True)
         objects = detections.tables.result
         links = stitcher.assign(objects, detections.tables.motion)
-        rows = [self.row(detections.stitched(links, t), name, metrics) | {"iou_threshold": t} for t in thresholds]
+        rows = [self.row(detections.stitched(links, t), name) | {"iou_threshold": t} for t in thresholds]
         return rows, objects, links
 
-    def row(self, matched: Matched, name: str, metrics: Metrics = None) -> dict[str, Any]:
-        return matched.score(self._weights, name, metrics=self._metrics if metrics is None else metrics)
+    def row(self, matched: Matched, name: str) -> dict[str, Any]:
+        return matched.score(self._weights, name, metrics=self._metrics)
 
 
-class Scorer(Evaluation):
-    """Scores many results against one truth, whose pixels are read once. Takes the options of `score_tracking`."""
+class Scorer:
+    """Scores many results against one truth, whose pixels are read once.
+
+    It takes the options of `score_tracking`, and each call may override them.
+    """
 
     def __init__(self, gt_masks: Masks, gt_lineage: Lineage = None, weights: Weights = None, **options: Any) -> None:
-        super().__init__(gt_masks, gt_lineage, weights, **options)
         self._masks = HeldMovie(gt_masks, "the truth")
-        self._objects = scan_one(stream(self._masks, "the truth"), geometry=True)[0]
+        objects = scan_one(stream(self._masks, "the truth"), geometry=True)[0]
+        self._options = options | {"gt_lineage": clean(gt_lineage), "weights": weights, "known_truth": objects}
+        self._usual = Evaluation(self._masks, **self._options)
+
+    def score(
+        self, pred_masks: Masks, pred_lineage: Lineage = None, name: str = "tracking", **options: Any
+    ) -> dict[str, Any]:
+        """The row of one tracking."""
+        return self._evaluation(options).score(pred_masks, pred_lineage, name)
+
+    def sweep(self, segmentation: Masks, thresholds: Iterable[float], **options: Any) -> "pd.DataFrame":
+        """The stitcher's row at each threshold, best first."""
+        return scores_table(self._evaluation(options).stitch(segmentation, thresholds)[0])
+
+    def _evaluation(self, options: dict[str, Any]) -> Evaluation:
+        return Evaluation(self._masks, **self._options | options) if options else self._usual
 
 
 def score_tracking(
@@ -159,7 +169,7 @@ def sweep_thresholds(
     gt_masks: Masks, segmentation: Masks, thresholds: Iterable[float], gt_lineage: Lineage = None, **options: Any
 ) -> "pd.DataFrame":
     """The stitcher's row at each threshold, best first. Pixels are read once. Options as in `score_tracking`."""
-    return Evaluation(gt_masks, gt_lineage, **options).sweep(segmentation, thresholds)
+    return scores_table(Evaluation(gt_masks, gt_lineage, **options).stitch(segmentation, thresholds)[0])
 
 
 def scores_table(rows: Iterable[Mapping[str, Any]]) -> "pd.DataFrame":
