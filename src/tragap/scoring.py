@@ -113,7 +113,8 @@ class Scorer:
     def __init__(self, gt_masks: Masks, gt_lineage: Lineage = None, weights: Weights = None, **options: Any) -> None:
         self._masks = HeldMovie(gt_masks, "the truth")
         objects = scan_one(stream(self._masks, "the truth"), geometry=True)[0]
-        self._options = dict(options, gt_lineage=clean(gt_lineage), weights=weights, known_truth=objects)
+        options.update(gt_lineage=clean(gt_lineage), weights=weights, known_truth=objects)
+        self._options = options
         self._usual = Evaluation(self._masks, **self._options)
 
     def score(
