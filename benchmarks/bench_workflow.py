@@ -89,13 +89,17 @@ def _core_seconds(folder):
 
 def sweeps(work):
     heading("The workflow on many simulated movies (30 frames of 256 × 256), 20 thresholds")
-    times = {}
     for count in (20, 200):
-        configure(
-            work / f"sweep-{count}", {"simulated": linked(work / f"sweep-{count}/data", simulated(work), count)}, 20
-        )
-        times[count] = run(work / f"sweep-{count}")
-    costs("200 movies against 20", times[200], times[20], 10)
+        dataset = linked(work / f"sweep-{count}/data", simulated(work), count)
+        configure(work / f"sweep-{count}", {"simulated": dataset}, 20)
+    few, many, one_core = race(
+        lambda: run(work / "sweep-20"),
+        lambda: run(work / "sweep-200"),
+        lambda: run(work / "sweep-200", cores=1),
+        rounds=2,
+    )
+    costs("200 movies against 20", many, few, 10)
+    gains("200 movies, 2 cores against 1", many, one_core, 1.6)
     (work / "empty").mkdir(exist_ok=True)
     (work / "empty/Snakefile").write_text("rule all:\n    input: []\n")
     idle, start_up = race(
@@ -104,7 +108,6 @@ def sweeps(work):
         rounds=3,
     )
     costs("200 movies, nothing to do, against Snakemake's start-up", idle, start_up, 3)
-    gains("200 movies, 2 cores against 1", times[200], run(work / "sweep-200", cores=1), 1.6)
     configure(work / "sweep-1000", {"simulated": linked(work / "sweep-1000/data", simulated(work), 1000)}, 20)
     report("1,000 movies, `--dry-run`", "", run(work / "sweep-1000", "--dry-run", "--quiet"), " s")
 

@@ -55,7 +55,7 @@ def test_the_threshold_applies_after_the_assignment():
 
 def test_overlaps_of_crowded_frames():
     rng = np.random.default_rng(0)
-    frames = rng.integers(0, 400, (2, 300, 300))
+    frames = rng.integers(0, 400, (2, 400, 400))
     frames[0, :20] = frames[1, 100:200] = 0
     expected = np.zeros((400, 400), int)
     np.add.at(expected, tuple(frames), 1)

@@ -60,10 +60,18 @@ def sum_by_pair(left: Array, right: Array, weight: Array | None = None) -> tuple
     if not len(left):
         return left, right, np.zeros(0, np.int64)
     weight = np.ones(len(left), np.int64) if weight is None else weight
-    key = left << int(right.max()).bit_length() | right
-    order = stable_order(key)
-    first = group_starts(key[order]).nonzero()[0]
-    return left[order[first]], right[order[first]], np.add.reduceat(weight[order], first)
+    bits = int(right.max()).bit_length()
+    key = left << bits | right
+    if len(key) > 2000:  # most repeats already meet when sorted by a short hash, which leaves little for the full sort
+        key, weight = _sum_repeats(key, weight, (left * 40503 + right).astype(np.uint16).argsort(kind="stable"))
+    key, weight = _sum_repeats(key, weight, stable_order(key))
+    return key >> bits, key & ((1 << bits) - 1), weight
+
+
+def _sum_repeats(key: Array, weight: Array, order: Array) -> tuple[Array, Array]:
+    key = key[order]
+    first = group_starts(key).nonzero()[0]
+    return key[first], np.add.reduceat(weight[order], first)
 
 
 def largest(group: Array, values: Array, size: int, initial: Any = 0) -> Array:

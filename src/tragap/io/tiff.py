@@ -53,7 +53,7 @@ class StripDecoder:
         data = handle.read(max(stops) - base)
         strips = [data[start - base : stop - base] for start, stop in zip(starts, stops, strict=True)]
         blank = self._blank.setdefault(key.compression, set())
-        busy = [index for index, strip in enumerate(strips) if strip not in blank]
+        busy = [index for index, strip in enumerate(strips) if not blank or strip not in blank]
         step = max(1, BAND_PIXELS // (rows * width))
         for chosen in (busy[at : at + step] for at in range(0, len(busy), step)):
             count = len(chosen) * rows - max(0, (chosen[-1] + 1) * rows - height)

@@ -12,7 +12,7 @@ from ..arrays import Array, join, number, spread, sum_by_pair
 from ..problems import InputError
 
 BAND_PIXELS = 1 << 21  # scanned at a time, which bounds the scratch memory for huge frames
-_BAND_RUNS = 1 << 15
+_BAND_RUNS = 1 << 16
 
 Band = tuple[int | Array, Array]
 """Some rows of a frame as a 2-D array, with the number of the first row, or of each if rows are skipped."""
@@ -104,8 +104,8 @@ def _cut(pixels: Array) -> tuple[Array, Array, Array]:
     within = words[busy].view(bool).nonzero()[0]
     edges = (busy[within >> 3] << 3) | (within & 7)
     value = values[edges[:-1]]
-    keep = (value != 0).nonzero()[0]
-    return edges[keep], edges[1:][keep], value[keep]
+    keep = slice(None) if value.all() else (value != 0).nonzero()[0]
+    return edges[:-1][keep], edges[1:][keep], value[keep]
 
 
 def _as_labels(values: Array, where: str) -> Array:
