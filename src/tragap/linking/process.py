@@ -23,7 +23,7 @@ def run_program(command: Sequence[str], what: str, timeout: float | None) -> Non
     if status < 0:
         raise InputError(f"{what} was killed by signal {-status} ({signal.strsignal(-status)})")
     if status:
-        raise InputError(f"{what} exited with status {status}")
+        raise InputError(f"{what} exited with status {status}" + (" (a program was not found)" * (status == 127)))
 
 
 def _kill_with_descendants(pid: int) -> None:

@@ -32,8 +32,12 @@ def adapt(workflow: Any) -> None:
     workflow.persistence.lock = workflow.persistence.unlock = workflow.persistence.noop
     workflow.dag_settings.force_incomplete = True
     workflow.execution_settings.keep_going = True
+    scheduling = workflow.scheduling_settings
     if workflow.local_exec:
-        workflow.scheduling_settings.max_jobs_per_timespan = None
+        scheduling.max_jobs_per_timespan = None
+    # Weighing every waiting job whenever one ends would take time that grows with the square of the movies.
+    if scheduling.subsample is None:
+        scheduling.subsample = 16 + 4 * workflow.cores if workflow.local_exec else 1000
     if not workflow.output_settings.verbose and not workflow.output_settings.printshellcmds:
         for handler in logger.handlers:
             if handler.name == "DefaultStreamHandler":
