@@ -117,7 +117,7 @@ def scale(work):
     ]:
         pairs = [(movie := movies.confluent(*size, seed=4), movies.shifted(movie, 5)) for size in (large, small)]
         costs(
-            f"`score_tracking`, {what}",
+            f"`score_tracking` with all measures, {what}",
             *race(*(lambda p=p: tragap.score_tracking(*p, metrics="all") for p in pairs)),
             13,
         )

@@ -17,14 +17,14 @@ from sweeps import NO_CLUSTER, TRACKERS, Project
 def test_a_faulty_tracker_fails_its_own_rows_and_is_all_that_is_retried(project):
     causes = {
         "crash": "RuntimeError: no GPU today",
-        "hang": "timeout of 5 s",
+        "hang": "timeout of 10 s",
         "shape": "has shape (63, 64)",
         "killed": "stopped from outside",
     }
     project.simulate(movies=1).pop("segmentations")
     for fault in causes:
         project.config["trackers"][fault] = {"function": f"{TRACKERS}:faulty", "params": {"fault": fault}}
-    project.config["trackers"]["hang"]["timeout"] = 5
+    project.config["trackers"]["hang"]["timeout"] = 10
     project.config["trackers"]["sound"] = {"function": f"{TRACKERS}:stitcher"}
     printed, answer = project.run(status=1), project.page().partition('id="ranking"')[0]
     assert set(project.table("scores", status="ok").tracker) == {"iou-stitcher", "sound"}
