@@ -70,7 +70,8 @@ def cellpose_png(folder, sample):
 @writer
 def cellpose_seg_npy(folder, sample):
     for t, frame in enumerate(sample.masks):
-        content = {"masks": frame, "flows": [np.ones(3, np.float32)], "filename": "a.tif", "diameter": np.float64(3)}
+        flows = [np.ones((1, *frame.shape, 3), np.uint8), np.ones((3, *frame.shape), np.float32)]
+        content = {"masks": frame, "outlines": frame, "flows": flows, "filename": "a.tif", "diameter": np.float64(3)}
         np.save(folder / f"img{t:03}_seg.npy", content)
     return sample.with_lineage(folder)
 

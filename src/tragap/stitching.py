@@ -57,7 +57,7 @@ def stitched_outputs(
     track_id = chains(previous) + 1
     tracked = np.zeros(movie.shape, np.int32 if len(objects) < 1 << 31 else np.int64)
     for t, part in enumerate(objects.by_frame()):
-        movie.runs(t).paint(track_id[part].astype(tracked.dtype), tracked[t])
+        tracked[t] = movie.runs(t).paint(track_id[part].astype(tracked.dtype))
     table = {
         "frame": objects.frame,
         "original_label": _signed(objects.label),

@@ -41,7 +41,7 @@ def call(reference: str, params: dict[str, Any], source: Path, target: Path) -> 
     masks = np.zeros(movie.shape, np.int32)
     for t, frame in enumerate(masks):
         runs = movie.runs(t)
-        runs.paint(runs.labels.astype(np.int32), frame)
+        frame[...] = runs.paint(runs.labels.astype(np.int32))
     returned = load(reference)(masks, **params)
     paired = (
         isinstance(returned, tuple) and len(returned) == 2 and (returned[1] is None or hasattr(returned[1], "items"))

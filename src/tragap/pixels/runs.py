@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, join, number, spread, sum_by_pair
+from ..arrays import Array, join, number, sum_by_pair
 from ..problems import InputError
 
 BAND_PIXELS = 1 << 21  # scanned at a time, which bounds the scratch memory for huge frames
@@ -41,14 +41,12 @@ class Runs:
         keep = label.nonzero()[0]
         return Runs.build(self.shape, self.start[keep], self.stop[keep], label[keep])
 
-    def paint(self, labels: Array, out: Array | None = None) -> Array:
-        """Draw each object in its entry of `labels`, onto `out` or an empty frame."""
-        out = np.zeros(self.shape, labels.dtype) if out is None else out
-        flat, length = out.reshape(-1), self.stop - self.start
-        cuts = np.searchsorted(self.start, np.arange(0, flat.size + BAND_PIXELS, BAND_PIXELS))
-        for part in map(slice, cuts, cuts[1:]):
-            flat[spread(self.start[part], length[part])] = np.repeat(labels[self.owner[part]], length[part])
-        return out
+    def paint(self, labels: Array) -> Array:
+        """A frame with each object in its entry of `labels`."""
+        edges = np.column_stack([self.start, self.stop]).ravel()
+        values = np.zeros(len(edges) + 1, labels.dtype)  # background and runs in turn
+        values[1::2] = labels[self.owner]
+        return np.repeat(values, np.diff(edges, prepend=0, append=prod(self.shape))).reshape(self.shape)
 
     def owner_at(self, pixel: Array) -> Array:
         """The object under each flat pixel offset, or -1."""
