@@ -7,9 +7,9 @@ import tifffile
 
 import tragap
 from tragap.io import ctc
-from tragap.measures.graph import Graph
 from tragap.pixels.movie import stream
 from tragap.pixels.scan import scan_one
+from tragap.tracks.graph import Graph
 
 from timing import DATA
 

@@ -100,7 +100,7 @@ def test_a_mistake_is_one_line_and_changes_nothing(words, message, tmp_path):
 @pytest.mark.parametrize("words", ["score 01_GT 01_RES", "stitch 01_RES out"])
 def test_a_slow_command_shows_a_bar_on_a_terminal(words, folders, tmp_path):
     slowed = """
-import sys, time, tragap.cli, tragap.io.folder as folder
+import sys, time, tragap.cli, tragap.io.frames.folder as folder
 runs = folder.FolderMovie.runs
 folder.FolderMovie.runs = lambda movie, t: time.sleep(0.05) or runs(movie, t)
 tragap.cli.main(sys.argv[1:])

@@ -11,7 +11,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 import yaml
 
-from tragap import limits
+from tragap._util import limits
 from tragap.sweep.config import resolve, settings
 from tragap.sweep.config_file import read_config_file
 from tragap.sweep.download import fetch

@@ -13,7 +13,7 @@ import zarr
 from PIL import Image
 
 import tragap
-from tragap.problems import InputError
+from tragap._util.problems import InputError
 from tragap.simulation import simulate_truth
 from tragap.sweep.config import resolve
 from tragap.sweep.config_file import read_config_file

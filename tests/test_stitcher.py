@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 import tragap
-from tragap import assignment
+from tragap._util import assignment
 
 import oracle
 from helpers import noisy_pair, random_pair, tiny

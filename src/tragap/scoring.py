@@ -5,25 +5,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .io.seg_folder import open_seg_truth
-from .lineage import Lineage, clean
-from .linking import stitcher
+from ._util.problems import InputError
+from .io.frames.seg_folder import open_seg_truth
 from .measures import aogm
 from .measures.aogm import Weights
 from .measures.catalog import Metrics, resolve_metrics
-from .measures.graph import Graph, check_convention
 from .measures.matched import Detections, Matched
 from .measures.matching import Rules
 from .pixels.movie import HeldMovie, Masks, fitted, stream
 from .pixels.scan import scan, scan_one, side_by_side
 from .pixels.tables import Objects
-from .problems import InputError
 from .stitching import stitched_outputs
+from .tracks import stitcher
+from .tracks.graph import Graph, check_convention
+from .tracks.lineage import Lineage, clean
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .arrays import Array
+    from ._util.arrays import Array
 
 Vertex = tuple[int, int]
 _LEADING = ("name", "det", "tra", "switches", "tracks_with_switches")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from .arrays import Array
+from ._util.arrays import Array
 from .io import ctc
-from .measures.graph import Graph
 from .pixels.movie import stream
 from .pixels.scan import scan_one
+from .tracks.graph import Graph
 
 
 def simulate_truth(

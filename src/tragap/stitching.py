@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .arrays import Array
-from .linking.stitcher import Links, assign, chains, check_threshold
+from ._util.arrays import Array
 from .pixels.movie import HeldMovie, Masks, stream
 from .pixels.scan import scan_one
 from .pixels.tables import Objects, Overlaps
+from .tracks.stitcher import Links, assign, chains, check_threshold
 
 if TYPE_CHECKING:
     import pandas as pd

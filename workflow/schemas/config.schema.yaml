@@ -53,6 +53,9 @@ properties:
     default: {}
   metrics: {type: array, items: *text, default: [all]}
   margin: {type: number, minimum: 0, maximum: 1, default: 0.001}
+  rank_by: {<<: *text, default: tra}
+  baseline: *text
+  fail_if_worse: {type: boolean, default: false}
   missing_frames: {<<: *missing_frames, default: error}
   datasets:
     type: object

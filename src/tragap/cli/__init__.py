@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from .. import __version__
-from ..problems import InputError, describe
+from .._util.problems import InputError, describe
 
 
 class _Parser(argparse.ArgumentParser):

@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from .. import challenge
-from ..problems import InputError
+from .._util.problems import InputError
+from ..io import challenge
 
 
 def run(options: Namespace) -> int:

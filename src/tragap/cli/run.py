@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from .. import bundle
+from .._util import bundle
 from ..sweep.config_file import read_config_file
 
 

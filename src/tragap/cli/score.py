@@ -6,13 +6,14 @@ from argparse import Namespace
 from math import isnan
 from typing import Any
 
-from .. import atomic, challenge
+from .._util import atomic
+from .._util.problems import InputError
+from .._util.spreadsheet import csv_text
+from ..io import challenge
 from ..io.layouts import open_tracking
 from ..measures.aogm import AOGM_WEIGHTS, OPERATIONS
 from ..measures.catalog import MEASURES, wants_seg_truth
-from ..problems import InputError
 from ..scoring import Evaluation
-from ..spreadsheet import csv_text
 from .bar import frames_bar
 
 

@@ -4,14 +4,14 @@ from argparse import Namespace
 
 import numpy as np
 
-from .. import atomic
+from .._util import atomic
+from .._util.problems import InputError
 from ..io import ctc
 from ..io.layouts import open_segmentation
-from ..linking.stitcher import assign, chains, check_threshold
-from ..measures.graph import Graph
 from ..pixels.movie import label_dtype, stream
 from ..pixels.scan import scan_one
-from ..problems import InputError
+from ..tracks.graph import Graph
+from ..tracks.stitcher import assign, chains, check_threshold
 from .bar import frames_bar
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import imagecodecs
 
-from ..arrays import Array
-from ..measures.graph import Graph
+from .._util.arrays import Array
+from ..tracks.graph import Graph
 
 
 def frame_names(count: int, prefix: str = "mask") -> list[str]:

@@ -4,16 +4,17 @@ import re
 from os import PathLike
 from pathlib import Path
 
+from .._util.problems import InputError, check_choice, reading
 from ..pixels.movie import Movie
-from ..problems import InputError, check_choice, reading
-from . import names, npy, table
-from .folder import FolderMovie
-from .geff import is_geff, read_geff, related_masks
-from .lineage_table import with_lineage
-from .tiff import TiffMovie
-from .track_table import is_only_lineage, lists_detections, read_tracks
+from .frames import names, npy
+from .frames.folder import FolderMovie
+from .frames.tiff import TiffMovie
+from .frames.zarr import is_zarr, open_zarr
+from .graphs import table
+from .graphs.geff import is_geff, read_geff, related_masks
+from .graphs.lineage_table import with_lineage
+from .graphs.track_table import is_only_lineage, lists_detections, read_tracks
 from .tracking import Tracking
-from .zarr import is_zarr, open_zarr
 
 Location = str | PathLike[str]
 
@@ -178,7 +179,7 @@ def _join(masks: Movie, lineage: Path | None) -> Tracking:
 
 
 def _read_whole_tracking(path: Path, masks: Movie | None) -> Tracking:
-    from . import btrack, deepcell, trackmate
+    from .graphs import btrack, deepcell, trackmate
 
     if path.suffix.lower().startswith(".trk"):
         return deepcell.read_trk(path)

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import tifffile
 
-from ..arrays import Array
-from ..problems import InputError, reading
-from . import names
+from .._util.arrays import Array
+from .._util.problems import InputError, reading
+from .frames import names
+from .frames.png import read_png
+from .frames.zarr import is_zarr
 from .layouts import open_segmentation
-from .png import read_png
-from .zarr import is_zarr
 
 
 def raw_frame(path: Path, t: int, shape: tuple[int, ...]) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import largest, number, smallest
+from .._util.arrays import largest, number, smallest
 from ..pixels.movie import Movie
 from ..pixels.tables import Objects
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..problems import InputError, check_choice, check_number
+from .._util.problems import InputError, check_choice, check_number
 from .pairing import Pairing
 
 AOGM_WEIGHTS = {"ns": 5.0, "fn": 10.0, "fp": 1.0, "ed": 1.0, "ea": 1.5, "ec": 1.0}

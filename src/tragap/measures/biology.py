@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array, follow, group_starts, largest, ratio, smallest, sum_by_pair
-from ..assignment import best_pairs
-from .graph import Graph
+from .._util.arrays import Array, follow, group_starts, largest, ratio, smallest, sum_by_pair
+from .._util.assignment import best_pairs
+from ..tracks.graph import Graph
 from .pairing import Pairing
 
 

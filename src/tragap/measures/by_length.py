@@ -5,9 +5,9 @@ from numbers import Integral
 
 import numpy as np
 
-from ..arrays import Array, follow, largest
-from ..problems import InputError, check_choice
-from .graph import Graph
+from .._util.arrays import Array, follow, largest
+from .._util.problems import InputError, check_choice
+from ..tracks.graph import Graph
 from .matched import Matched
 from .pairing import Pairing
 

@@ -5,8 +5,8 @@ from functools import partial
 from math import fsum, isnan
 from typing import Any, NamedTuple
 
-from ..arrays import ratio
-from ..problems import InputError, check_choice
+from .._util.arrays import ratio
+from .._util.problems import InputError, check_choice
 from . import aogm, biology, identity, tracklets
 from .pairing import Pairing
 

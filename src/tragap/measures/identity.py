@@ -4,9 +4,9 @@ from math import fsum, sqrt
 
 import numpy as np
 
-from ..arrays import Array, follow, ratio
-from ..assignment import best_pairs
-from .graph import Graph
+from .._util.arrays import Array, follow, ratio
+from .._util.assignment import best_pairs
+from ..tracks.graph import Graph
 from .pairing import Pairing
 
 

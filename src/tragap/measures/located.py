@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, follow, group_starts
+from .._util.arrays import Array, follow, group_starts
 from ..pixels.tables import Objects
 from .pairing import Pairing
 

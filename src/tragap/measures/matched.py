@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ..linking.stitcher import Links, chains
 from ..pixels.scan import Tables
+from ..tracks.graph import Graph
+from ..tracks.stitcher import Links, chains
 from . import aogm
 from .aogm import Weights
 from .catalog import Metrics, Row, resolve_metrics
-from .graph import Graph
 from .located import error_table
 from .matching import Rules, match_objects
 from .pairing import Pairing

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, follow
-from ..assignment import best_pairs
+from .._util.arrays import Array, follow
+from .._util.assignment import best_pairs
+from .._util.problems import InputError, check_choice, check_number
 from ..pixels.scan import Tables
 from ..pixels.seg_truth import detects
-from ..problems import InputError, check_choice, check_number
 
 MATCHERS = ("ctc", "iou", "point")
 

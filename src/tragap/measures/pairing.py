@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, follow, sum_by_pair
+from .._util.arrays import Array, follow, sum_by_pair
 from ..pixels.seg_truth import SegScores
-from .graph import Graph, steps_within
+from ..tracks.graph import Graph, steps_within
 from .matching import Matching
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, follow, largest, ratio, sum_by_pair
+from .._util.arrays import Array, follow, largest, ratio, sum_by_pair
 from .pairing import Pairing
 
 

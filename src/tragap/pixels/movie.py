@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..problems import InputError
+from .._util.arrays import Array
+from .._util.problems import InputError
 from .runs import Runs, runs_of_frame
 
 Masks = Iterable[Any]

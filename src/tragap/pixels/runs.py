@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, join, number, sum_by_pair
-from ..problems import InputError
+from .._util.arrays import Array, join, number, sum_by_pair
+from .._util.problems import InputError
 
 BAND_PIXELS = 1 << 21  # scanned at a time, which bounds the scratch memory for huge frames
 _BAND_RUNS = 1 << 16

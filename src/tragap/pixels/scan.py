@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
-from ..problems import InputError
+from .._util.problems import InputError
 from .movie import Masks, fitted, name_of, stream
 from .runs import Runs
 from .seg_truth import SegScores, SegTruth

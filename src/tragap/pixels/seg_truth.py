@@ -6,8 +6,8 @@ from math import prod
 
 import numpy as np
 
-from ..arrays import Array, join
-from ..problems import InputError
+from .._util.arrays import Array, join
+from .._util.problems import InputError
 from .runs import Runs, intersect
 
 

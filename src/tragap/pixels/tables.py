@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array, join, largest, smallest, stable_order
+from .._util.arrays import Array, join, largest, smallest, stable_order
 from .runs import Runs, intersect
 
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from .. import atomic
+from .._util import atomic
 from ..sweep import comparison, layout, tables
 from ..sweep.details import details_of
 from ..sweep.store import Store

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from ..arrays import Array
+from .._util.arrays import Array
 from .plots import GREEN, ORANGE, PINK, SKY
 
 _SIZE = 176

@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from .. import atomic
-from ..arrays import Array, follow
-from ..io.archive import Archive
+from .._util import atomic
+from .._util.arrays import Array, follow
+from .._util.problems import InputError
 from ..io.raw import raw_frame
 from ..measures.aogm import OPERATIONS
-from ..measures.graph import Graph
 from ..pixels.runs import Runs
 from ..pixels.seg_truth import detections
 from ..pixels.tables import Objects
-from ..problems import InputError
 from ..sweep import layout
+from ..sweep.archive import Archive
 from ..sweep.details import Details, restore
 from ..sweep.merging import Dataset, Outcome, Setting
 from ..sweep.records import PERFECT
 from ..sweep.store import Store
+from ..tracks.graph import Graph
 from .crops import crop_png
 
 _PER_TRACKER, _MOST = 4, 8

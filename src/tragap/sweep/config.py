@@ -7,9 +7,9 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from .. import limits
-from ..linking.command import placeholders
-from ..problems import InputError
+from .._util import limits
+from .._util.problems import InputError
+from ..trackers.command import placeholders
 from .records import ALL, PERFECT, STITCHER
 from .schema import conform, unknown
 

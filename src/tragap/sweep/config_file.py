@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from ..problems import InputError, reading
+from .._util.problems import InputError, reading
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from .. import atomic, bundle
+from .._util import atomic, bundle
 from . import layout
 from .config import Config
 from .config_file import read_config_file

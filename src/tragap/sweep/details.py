@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array
+from .._util.arrays import Array
 from ..measures.by_length import compute_complete_tracks_by_length
 from ..measures.matched import Matched
 from .merging import Dataset, Outcome, Setting

@@ -7,8 +7,8 @@ import zipfile
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlparse
 
-from .. import atomic, limits
-from ..problems import InputError, describe, reading
+from .._util import atomic, limits
+from .._util.problems import InputError, describe, reading
 
 _ARRAY_ARCHIVES = (".npz", ".trk", ".trks")
 

@@ -10,9 +10,10 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from .. import __version__, bundle
+from .. import __version__
+from .._util import bundle
+from .._util.problems import InputError
 from ..io.layouts import companions
-from ..problems import InputError
 from . import imports
 from .config import Config, settings
 from .layout import digest

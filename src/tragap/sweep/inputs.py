@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from .. import challenge
-from ..problems import InputError
+from .._util.problems import InputError
+from ..io import challenge
 from . import fingerprints, layout
 from .config import Config
 from .download import fetch

@@ -4,8 +4,8 @@ import json
 import traceback
 from pathlib import Path
 
-from .. import atomic
-from ..problems import InputError, describe
+from .._util import atomic
+from .._util.problems import InputError, describe
 from . import layout
 from .records import SCORE, WRITE_PERFECT, Job
 

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from .. import atomic
-from ..io.archive import Archive
+from .._util import atomic
+from .._util.problems import InputError, describe
+from ..io.frames.seg_folder import open_seg_truth
 from ..io.layouts import open_segmentation, open_tracking
-from ..io.seg_folder import open_seg_truth
 from ..io.tracking import Tracking
-from ..linking.stitcher import assign
 from ..pixels.movie import stream
 from ..pixels.outlines import with_outlines
 from ..pixels.runs import Runs
 from ..pixels.scan import scan, scan_one, side_by_side
-from ..problems import InputError, describe
+from ..tracks.stitcher import assign
 from . import layout
+from .archive import Archive
 from .records import Job
 
 

@@ -5,11 +5,12 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from .. import atomic, challenge, limits
+from .._util import atomic, limits
+from .._util.problems import InputError
+from ..io import challenge
 from ..io.layouts import open_tracking
-from ..linking.command import placeholders
 from ..measures.catalog import resolve_metrics
-from ..problems import InputError
+from ..trackers.command import placeholders
 from . import fingerprints, layout, stages
 from .config import Config, has_own_masks, params_words, settings, trackers_of
 from .inputs import PATH_KEYS, DatasetFiles, check_patterns

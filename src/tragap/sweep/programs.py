@@ -5,16 +5,17 @@ import os
 import sys
 from pathlib import Path
 
-from .. import atomic
-from ..io import ctc, names
-from ..io.archive import Archive, ArchivedMovie
+from .._util import atomic
+from .._util.problems import InputError
+from ..io import ctc
+from ..io.frames import names
 from ..io.layouts import open_segmentation, open_tracking
 from ..io.tracking import Tracking
-from ..linking import function
-from ..linking.command import shell_command
-from ..linking.process import run_program
-from ..linking.shuffle import Shuffled
-from ..problems import InputError
+from ..trackers import function
+from ..trackers.command import shell_command
+from ..trackers.process import run_program
+from ..trackers.shuffle import Shuffled
+from .archive import Archive, ArchivedMovie
 from .records import Job
 
 

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, join
-from ..io.archive import Archive
-from ..linking.stitcher import Links
+from .._util.arrays import Array, join
 from ..measures import located
 from ..measures.aogm import resolve_weights
 from ..measures.catalog import MEASURES, resolve_metrics
-from ..measures.graph import Graph
 from ..measures.matched import Detections, Matched
 from ..measures.matching import Rules
 from ..pixels.scan import Tables
 from ..pixels.seg_truth import SegScores
 from ..pixels.tables import Objects, Overlaps
+from ..tracks.graph import Graph
+from ..tracks.stitcher import Links
+from .archive import Archive
 
 BLOCKS = 5
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import jsonschema
 
-from .. import bundle
-from ..problems import InputError
+from .._util import bundle
+from .._util.problems import InputError
 from .config_file import read_config_file
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)

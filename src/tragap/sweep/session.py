@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..problems import InputError, describe
+from .._util.problems import InputError, describe
 from . import demo, engine, layout
 from .config import resolve
 from .config_file import read_config_file

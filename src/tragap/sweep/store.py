@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from .. import atomic
-from ..problems import InputError
+from .._util import atomic
+from .._util.problems import InputError
 from . import layout
 from .records import WRITE_PERFECT, Job, Plan, as_json
 

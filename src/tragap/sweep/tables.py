@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._util.spreadsheet import csv_text
 from ..measures.catalog import resolve_metrics
-from ..spreadsheet import csv_text
 from .config import params_text
 from .details import Details
 from .merging import Dataset, Setting

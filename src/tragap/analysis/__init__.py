@@ -1,0 +1,1 @@
+"""What the tidy table of scores says: gaps, held-out settings, verdicts and the leaderboard."""

@@ -1,6 +1,0 @@
-"""Where the workflow's files lie: in the package when it is installed from a wheel, else in the checkout."""
-
-from pathlib import Path
-
-PACKAGE = Path(__file__).resolve().parent
-ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled" / "Snakefile").is_file() else PACKAGE.parents[1]

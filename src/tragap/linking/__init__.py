@@ -1,1 +1,0 @@
-"""What links objects over time: the stitcher, and outside trackers."""

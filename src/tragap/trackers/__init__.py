@@ -1,0 +1,1 @@
+"""Runs outside programs: trackers and segmenters."""

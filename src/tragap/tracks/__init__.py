@@ -1,0 +1,1 @@
+"""Trackings as graphs, and the stitchers that make the baseline's."""

@@ -1,0 +1,1 @@
+"""What the Snakefile sees, and the commands that its rules run."""
