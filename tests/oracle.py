@@ -107,6 +107,76 @@ def _path(edges, start, stop):
     return path if stop == start else []
 
 
+class Judged:
+    """Both graphs with the free objects marked, for the causes, the bridges and the edge measures."""
+
+    def __init__(self, gt, pred, gt_lineage, pred_lineage, convention="ctc", border=0, sparse=False):
+        self.row, self.sparse = row(gt, pred, gt_lineage, pred_lineage, convention, border, sparse), sparse
+        self.truth, self.truth_edges = graph(gt, gt_lineage, convention)
+        self.result, self.result_edges = graph(pred, pred_lineage, convention)
+        self.detector = detectors(gt, pred)
+        self.hits = Counter(self.detector.values())
+        self.truth_of = {result: truth for truth, result in self.detector.items() if self.hits[result] == 1}
+        self.carried = carried_edges(self.detector, self.result_edges)
+        height, width = pred.shape[-2:]
+        field = pred[..., border : max(0, height - border), border : max(0, width - border)]
+        counted = {v for v in self.result if v in self.hits or (not sparse and v[1] in field[v[0]])}
+        charged = counted if convention == "spacr" else self.truth_of.keys()
+        self.wrong = [
+            (a, b) for a, b in self.result_edges if {a, b} <= charged and self.in_truth(a, b) not in self.truth_edges
+        ]
+
+    def in_truth(self, *vertices):
+        return tuple(map(self.truth_of.get, vertices))
+
+    def right_bridges(self):
+        """Each with the truth edges under it."""
+        steps = [pair for pair in pairwise(sorted(self.result, key=lambda v: v[::-1])) if pair[0][1] == pair[1][1]]
+        gaps = [(a, b) for a, b in [*steps, *self.result_edges] if b[0] - a[0] > 1 and all(self.in_truth(a, b))]
+        paths = {gap: _path(self.truth_edges, *self.in_truth(*gap)) for gap in gaps}
+        return {gap: path for gap, path in paths.items() if path and not any(a in self.detector for a, _ in path[:-1])}
+
+    def measures(self):
+        bridges, found = self.right_bridges(), self.truth_edges.keys() & self.carried.keys()
+        spanned = {edge for path in bridges.values() for edge in path}
+        cost = sum(weight * self.row[kind] for kind, weight in WEIGHTS.items())
+        cost -= len(bridges.keys() & set(self.wrong)) + 1.5 * len(spanned - found)
+        reported, real = self.row["n_pred_edges"], len(self.truth_edges)
+        if self.sparse:
+            sources, targets = ({self.detector.get(edge[end]) for edge in self.truth_edges} for end in (0, 1))
+            reported = sum(a in sources or b in targets for a, b in self.result_edges)
+        wholes = {"edge_precision": reported, "edge_recall": real, "edge_jaccard": reported + real - len(found)}
+        return {
+            "tra_bridged": max(0, 1 - cost / (10 * len(self.truth) + 1.5 * real)),
+            **{name: len(found) / whole if whole else np.nan for name, whole in wholes.items()},
+        }
+
+    def causes(self):
+        """How many errors there are of each `(kind, cause)`."""
+        causes = Counter(
+            {("fn", "missed"): self.row["fn"], ("ns", "merged"): self.row["ns"], ("fp", "extra"): self.row["fp"]}
+        )
+        truth_out, result_out = (Counter(a for a, _ in edges) for edges in (self.truth_edges, self.result_edges))
+        bridges, touched = self.right_bridges(), {v for edge in self.wrong for v in self.in_truth(*edge)}
+        for a, b in self.wrong:
+            causes["ed", "bridge" if (a, b) in bridges else "false division" if result_out[a] > 1 else "swap"] += 1
+        for (a, b), kind in self.truth_edges.items():
+            if a not in self.detector or b not in self.detector:
+                causes["ea", "missed"] += 1
+            elif self.hits[self.detector[a]] > 1 or self.hits[self.detector[b]] > 1:
+                causes["ea", "merged"] += 1
+            elif (a, b) not in self.carried:
+                causes[
+                    "ea", "missed division" if truth_out[a] > 1 else "swap" if {a, b} & touched else "broken link"
+                ] += 1
+            elif self.carried[a, b] != kind:
+                divides = result_out[self.detector[a]] > 1
+                causes[
+                    "ec", "missed division" if truth_out[a] > 1 else "false division" if divides else "broken link"
+                ] += 1
+        return +causes
+
+
 def correct_edges(gt, pred, gt_lineage, pred_lineage, error_type, relax_gt, relax_pred):
     truth, result, detector = graph(gt, gt_lineage)[1], graph(pred, pred_lineage)[1], detectors(gt, pred)
     carried = carried_edges(detector, result)

@@ -76,6 +76,18 @@ def unreachable_edges(pairing: Pairing) -> int:
     return int(np.count_nonzero(pairing.truth.has_edge & (lost | lost[pairing.truth.previous])))
 
 
+def bridged_cost(pairing: Pairing, counts: Mapping[str, Any], weights: Mapping[str, float]) -> float:
+    """`aogm` with right bridges free, and the truth edges that they span found."""
+    (ends, spanned), absent = pairing.bridges, ~pairing.found
+    charged = pairing.result.has_edge[pairing.matching.partner[ends & absent]]  # a label's pause is no edge
+    left = {
+        "ed": counts["ed"] - np.count_nonzero(charged),
+        "ea": counts["ea"] - np.count_nonzero(spanned & absent),
+        "ec": counts["ec"],
+    }
+    return counts["aogm_d"] + weighted(left, weights, *left)
+
+
 def switch_counts(pairing: Pairing) -> dict[str, int]:
     tracks = pairing.truth.track[pairing.switches[1]]  # in order
     return {

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .._util.arrays import ratio
 from .._util.problems import InputError, check_choice
-from . import aogm, biology, identity, tracklets
+from . import aogm, biology, edges, identity, tracklets
 from .pairing import Pairing
 
 Metrics = str | Iterable[str] | None
@@ -37,6 +37,10 @@ def _of(function: Callable[[Pairing], float], meaning: str) -> Measure:
 
 def _lnk(row: Row) -> float:
     return aogm.score(aogm.weighted(row, row.weights, "ed", "ea", "ec"), row.weights["ea"] * row["n_gt_edges"])
+
+
+def _tra_bridged(row: Row) -> float:
+    return aogm.score(aogm.bridged_cost(row.pairing, row, row.weights), row["aogm_0"])
 
 
 def _seg(row: Row) -> float:
@@ -73,12 +77,20 @@ MEASURES = {
     "target_effectiveness": _of(tracklets.target_effectiveness, "how much of a true track one result track covers"),
     "complete_lineages": _of(tracklets.complete_lineages, "whole lineages with no error"),
     "complete_tracklets": _of(tracklets.complete_tracklets, "stretches between divisions with no error"),
+    "edge_precision": _of(edges.edge_precision, "reported links that are real"),
+    "edge_recall": _of(edges.edge_recall, "real links that are reported"),
+    "edge_jaccard": _of(edges.edge_jaccard, "right links, among all that are real or reported"),
+    "tra_bridged": Measure(_tra_bridged, "TRA with credit for right links across a missed cell"),
     "bio": Measure(_bio, "the mean of CT, TF, BC(1) and CCA"),
     "op_clb": Measure(_mean_of("lnk", "bio"), "the mean of LNK and BIO"),
     "seg": Measure(_seg, "how well the outlines fit (mean IoU)", True),
     "op_csb": Measure(_mean_of("det", "seg"), "the mean of DET and SEG", True),
     "op_ctb": Measure(_mean_of("seg", "tra"), "the mean of SEG and TRA", True),
 }
+BASIC_SCORES = {"tra": "tracking", "det": "detection", "tra_ceiling": "the best TRA that any links give these masks"}
+"""The scores of every row, with their meanings."""
+SCORES = (*BASIC_SCORES, *MEASURES)
+"""Every column in which more is better. No count is among them, since an empty result would win it."""
 
 
 def wants_seg_truth(metrics: Metrics) -> bool:

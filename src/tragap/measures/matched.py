@@ -8,6 +8,8 @@ from ..tracks.stitcher import Links, chains
 from . import aogm
 from .aogm import Weights
 from .catalog import Metrics, Row, resolve_metrics
+from .causes import Share, shares
+from .errors import list_errors
 from .located import error_table
 from .matching import Rules, match_objects
 from .pairing import Pairing
@@ -20,7 +22,7 @@ class Detections:
     """The truth's graph and the matched masks: what all trackings of one segmentation share."""
 
     def __init__(self, tables: Tables, truth: Graph, rules: Rules) -> None:
-        self.tables, self.truth = tables, truth
+        self.tables, self.truth, self.rules = tables, truth, rules
         self.matching, self.counted = match_objects(tables, rules)
 
     def labelled(self, lineage: dict[int, int]) -> "Matched":
@@ -36,11 +38,10 @@ class Matched:
     """A tracking matched to the truth, as `tragap.match` returns it."""
 
     def __init__(self, detections: Detections, result: Graph) -> None:
-        self.tables, self.tracking, self._counted = detections.tables, result, detections.counted
-        identity = result.identity
-        if not self._counted.all():
-            result, identity = result.only(self._counted), identity[self._counted]
-        self.pairing = Pairing(detections.truth, result, detections.matching, identity, self.tables.seg)
+        self.tables, self.tracking = detections.tables, result
+        self.pairing = Pairing(
+            detections.truth, result, detections.counted, detections.matching, self.tables.seg, detections.rules.sparse
+        )
 
     def score(self, weights: Weights = None, name: str = "tracking", *, metrics: Metrics = None) -> dict[str, Any]:
         """The row of scores and counts, with the further measures that `metrics` names."""
@@ -58,7 +59,13 @@ class Matched:
         further = Row(row, pairing, weights)
         return row | {metric: further[metric] for metric in resolve_metrics(metrics, pairing.seg is not None)}
 
+    def causes(self, weights: Weights = None) -> dict[str, Share]:
+        """The `count`, `cost` and `tra_lost` of each cause of errors, in the order of `CAUSES`."""
+        weights = aogm.resolve_weights(weights)
+        errors = list_errors(self.pairing, self.tables.truth)
+        return shares(self.pairing, errors, weights, aogm.costs(self.pairing, weights)["aogm_0"])
+
     def errors(self, weights: Weights = None) -> "pd.DataFrame":
-        """A row for each counted error and switch: its kind, frame, labels on both sides, position and cost."""
-        centre = self.tables.result.centre[self._counted]
+        """A row for each counted error and switch: its kind, frame, labels on both sides, position, cost and cause."""
+        centre = self.tables.result.centre[self.pairing.counted]
         return error_table(self.pairing, self.tables.truth, centre, aogm.resolve_weights(weights))

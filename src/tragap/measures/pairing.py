@@ -8,16 +8,28 @@ import numpy as np
 from .._util.arrays import Array, follow, sum_by_pair
 from ..pixels.seg_truth import SegScores
 from ..tracks.graph import Graph, steps_within
+from .bridges import Bridges, right_bridges
 from .matching import Matching
 
 
 @dataclass(frozen=True)
 class Pairing:
     truth: Graph
-    result: Graph
+    tracking: Graph  # the whole result, free objects too
+    counted: Array  # whether each of its vertices is not free
     matching: Matching
-    identity: Array  # of each result vertex, from the links through every object, free ones too
     seg: SegScores | None
+    sparse: bool
+
+    @cached_property
+    def result(self) -> Graph:
+        """The result without its free objects. The matching and all measures number its vertices."""
+        return self.tracking if self.counted.all() else self.tracking.only(self.counted)
+
+    @cached_property
+    def identity(self) -> Array:
+        """Of each result vertex, from the links through every object, free ones too."""
+        return self.tracking.identity if self.result is self.tracking else self.tracking.identity[self.counted]
 
     @cached_property
     def carried(self) -> Array:
@@ -35,6 +47,13 @@ class Pairing:
     @cached_property
     def wrong_kind(self) -> Array:
         return self.found & (self.truth.is_division != follow(self.result.is_division, self.matching.partner, False))
+
+    @cached_property
+    def bridges(self) -> Bridges:
+        truth_of = np.full(len(self.tracking), -1)
+        truth_of[self.counted] = self.matching.truth_of
+        earlier, later = self.tracking.gaps
+        return right_bridges(self.truth, self.matching.detector, truth_of[earlier], truth_of[later])
 
     @cached_property
     def false_division(self) -> Array:

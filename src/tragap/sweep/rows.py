@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._util.arrays import Array, join
-from ..measures import located
+from ..measures import errors as located
 from ..measures.aogm import resolve_weights
 from ..measures.catalog import MEASURES, resolve_metrics
 from ..measures.matched import Detections, Matched

@@ -91,6 +91,17 @@ class Graph:
         return child_counts(self.previous) > 1
 
     @cached_property
+    def gaps(self) -> tuple[Array, Array]:
+        """The `(earlier, later)` vertices of each edge that skips frames, and of each label's pause."""
+        before = self.previous
+        if (self.size <= self.end - self.begin).any():
+            earlier, later = steps_within(self.track_order, self.track)
+            before = before.copy()
+            before[later] = earlier
+        later = ((before >= 0) & (self.frame - self.frame[before] > 1)).nonzero()[0]
+        return before[later], later
+
+    @cached_property
     def first(self) -> Array:
         return smallest(self.track, np.arange(len(self)), len(self.labels))
 
