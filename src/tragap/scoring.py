@@ -10,15 +10,17 @@ from .io.frames.seg_folder import open_seg_truth
 from .measures import aogm
 from .measures.aogm import Weights
 from .measures.catalog import Metrics, resolve_metrics
-from .measures.matched import Detections, Matched
-from .measures.matching import Rules
+from .measures.detections import Detections
+from .measures.matched import Matched
+from .measures.rules import Rules
 from .pixels.movie import HeldMovie, Masks, fitted, stream
-from .pixels.scan import scan, scan_one, side_by_side
+from .pixels.scan import scan_one
 from .pixels.tables import Objects
 from .stitching import stitched_outputs
 from .tracks import stitcher
 from .tracks.graph import Graph, check_convention
 from .tracks.lineage import Lineage, clean
+from .tracks.tabulate import tabulate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,8 +55,8 @@ class Evaluation:
         border: int = 0,
         sparse: bool = False,
         seg_truth: Any = None,
-        matcher: str = "ctc",
-        iou_threshold: float = 0.5,
+        matcher: str | None = None,
+        iou_threshold: float | None = None,
         radius: float | None = None,
         voxel_size: Sequence[float] | None = None,
         known_truth: Objects | None = None,
@@ -69,8 +71,10 @@ class Evaluation:
         self._graph: Graph | None = None
 
     def detect(self, masks: Masks, role: str, *, motion: bool = False, geometry: bool = False) -> Detections:
-        tables = scan(
-            side_by_side(self._masks, masks, role),
+        tables = tabulate(
+            self._masks,
+            masks,
+            role=role,
             geometry=geometry or self._rules.needs_geometry,
             motion=motion,
             seg_truth=self._seg_truth,
@@ -95,10 +99,8 @@ class Evaluation:
             raise InputError(f"thresholds must be a list of numbers, not {thresholds!r}")
         thresholds = [stitcher.check_threshold(threshold) for threshold in thresholds]
         detections = self.detect(segmentation, "the segmentation", motion=True)
-        objects = detections.tables.result
-        links = stitcher.assign(objects, detections.tables.motion)
-        rows = [self.row(detections.stitched(links, t), name) | {"iou_threshold": t} for t in thresholds]
-        return rows, objects, links
+        rows = [self.row(detections.stitched(t), name) | {"iou_threshold": t} for t in thresholds]
+        return rows, detections.tables.result, detections.links
 
     def row(self, matched: Matched, name: str) -> dict[str, Any]:
         return matched.score(self._weights, name, metrics=self._metrics)
@@ -189,7 +191,7 @@ def match(
     gt_lineage: Lineage = None,
     pred_lineage: Lineage = None,
     *,
-    matcher: str = "ctc",
+    matcher: str | None = None,
     **options: Any,
 ) -> Matched:
     """Match a tracking to the truth once, for scores, located errors and complete tracks by length.

@@ -1,6 +1,6 @@
 """Simulated movies of round cells that wander, touch and divide, with a flawed segmentation and a noisy image."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +16,26 @@ def simulate_truth(
     shape: Sequence[int], cells: int, radius: float, speed: float, seed: int, division_rate: float = 0.02
 ) -> tuple[Array, dict[int, int]]:
     """Masks whose labels are tracks, and their lineage. `speed` is a cell's typical step along each axis, in pixels."""
-    rng, room = np.random.default_rng(seed), np.array(shape[1:])
     masks, lineage = np.zeros(shape, np.uint16), dict[int, int]()
+    for frame, cells_now in zip(masks, _wander(shape, cells, radius, speed, seed, division_rate, lineage), strict=True):
+        _draw(frame, *cells_now)
+    return masks, lineage
+
+
+def _wander(
+    shape: Sequence[int],
+    cells: int,
+    radius: float,
+    speed: float,
+    seed: int,
+    division_rate: float,
+    lineage: dict[int, int],
+) -> Iterator[tuple[Array, Array, Array]]:
+    """The labels, positions and sizes of the cells in each frame. Divisions are added to `lineage`."""
+    rng, room = np.random.default_rng(seed), np.array(shape[1:])
     label, position = np.arange(1, cells + 1), rng.uniform(0, room, (cells, len(room)))
     size = radius * rng.uniform(0.85, 1.15, cells)
-    for t, frame in enumerate(masks):
+    for t in range(shape[0]):
         position = position + rng.normal(0, speed, position.shape)
         mothers = (rng.random(len(label)) < division_rate * (t > 0)) & (size > 0.9 * radius)
         daughters = label.max() + 1 + np.arange(2 * mothers.sum())
@@ -32,8 +47,7 @@ def simulate_truth(
         size = np.concatenate([size[~mothers], np.tile(0.78 * size[mothers], 2)])
         size += 0.06 * (radius - size).clip(0)
         position = _jostle(position, size, room)
-        _draw(frame, label, position, size)
-    return masks, lineage
+        yield label, position, size
 
 
 def _jostle(position: Array, size: Array, room: Array) -> Array:
@@ -95,3 +109,28 @@ def write_movie(
     ctc.write_track_file(folder / f"{name}_GT" / "TRA" / "man_track.txt", graph)
     ctc.write_frames(folder / f"{name}_SEG", simulate_segmentation(truth, flaws, seed), len(truth))
     ctc.write_frames(folder / name, simulate_image(truth, seed), len(truth), "t")
+
+
+def write_points(
+    folder: Path, name: str, *, shape: Sequence[int], cells: int, radius: float, speed: float, flaws: float, seed: int
+) -> None:
+    """Write the tracks `NAME_truth.csv` and the points `NAME_detections.csv`.
+
+    The detections are off by about a tenth of `radius`. A share `flaws` of the cells is missed, and half as many
+    points are added.
+    """
+    rng, lineage, axes = np.random.default_rng([seed, 1]), dict[int, int](), ",".join("zyx"[1 - len(shape) :])
+    truth, detections = [f"track_id,t,{axes},parent_track_id"], [f"t,{axes}"]
+
+    def text(position: Array) -> str:
+        return ",".join(f"{value:.2f}" for value in position)
+
+    for t, (labels, positions, _) in enumerate(_wander(shape, cells, radius, speed, seed, 0.02, lineage)):
+        rows = zip(labels.tolist(), positions, strict=True)
+        truth += [f"{label},{t},{text(position)},{lineage.get(label, -1)}" for label, position in rows]
+        found = (positions + rng.normal(0, radius / 10, positions.shape))[rng.random(len(labels)) >= flaws]
+        extra = rng.uniform(0, shape[1:], (rng.poisson(flaws * len(labels) / 2), len(shape) - 1))
+        detections += [f"{t},{text(position)}" for position in rng.permutation(np.concatenate([found, extra]))]
+    folder.mkdir(parents=True, exist_ok=True)
+    for kind, lines in (("truth", truth), ("detections", detections)):
+        (folder / f"{name}_{kind}.csv").write_text("\n".join(lines) + "\n")

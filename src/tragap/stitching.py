@@ -7,7 +7,7 @@ import numpy as np
 from ._util.arrays import Array
 from .pixels.movie import HeldMovie, Masks, stream
 from .pixels.scan import scan_one
-from .pixels.tables import Objects, Overlaps
+from .pixels.tables import Objects, Overlaps, signed
 from .tracks.stitcher import Links, assign, chains, check_threshold
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def stitched_outputs(
         tracked[t] = movie.runs(t).paint(track_id[part].astype(tracked.dtype))
     table = {
         "frame": objects.frame,
-        "original_label": _signed(objects.label),
+        "original_label": signed(objects.label),
         "track_id": track_id,
         "iou": np.where(previous >= 0, links.iou, np.nan),
     }
@@ -72,12 +72,7 @@ def _two_frames(previous: Any, current: Any) -> tuple[Objects, Overlaps]:
 
 
 def _dense(objects: Objects, overlaps: Overlaps, values: Array) -> tuple[Array, Array, Array]:
-    split, labels = objects.offsets[1], _signed(objects.label)
+    split, labels = objects.offsets[1], signed(objects.label)
     matrix = np.zeros((split, len(objects) - split), values.dtype)
     matrix[overlaps.left, overlaps.right - split] = values
     return labels[:split], labels[split:], matrix
-
-
-def _signed(labels: Array) -> Array:
-    """Labels as int64 where they fit, since uint64 turns into floats in users' arithmetic."""
-    return labels.astype(np.int64) if labels.max(initial=0) < 1 << 63 else labels

@@ -65,8 +65,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--sparse", action="store_true", help="only some cells are annotated, so all extra objects are free")
     add("--seg-truth", type=Path, metavar="FOLDER", help="outlines for SEG (default: SEG beside the truth's TRA)")
-    add("--matcher", default="ctc", metavar="{ctc,iou,point}", help="how objects are matched (default: ctc)")
-    add("--iou-threshold", type=float, default=0.5, metavar="X", help="for the iou matcher (default: 0.5)")
+    add("--matcher", metavar="{ctc,iou,point}", help="how objects are matched (default: ctc)")
+    add("--iou-threshold", type=float, metavar="X", help="for the iou matcher (default: 0.5)")
     add("--radius", type=float, metavar="R", help="for the point matcher, in the units of --voxel-size")
     add("--voxel-size", type=float, nargs="+", metavar="SIZE", help="(z) y x, for the point matcher (default: 1)")
     for prefix, side in (("", "result"), ("truth-", "truth")):

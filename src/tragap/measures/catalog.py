@@ -97,15 +97,20 @@ def wants_seg_truth(metrics: Metrics) -> bool:
     return metrics is not None and any(MEASURES[name].needs_seg_truth for name in resolve_metrics(metrics, True))
 
 
-def resolve_metrics(metrics: Metrics, has_seg_truth: bool) -> list[str]:
-    """The measures to add to a row. Outlines given with no list of measures ask for those that use them."""
+def resolve_metrics(metrics: Metrics, has_seg_truth: bool, has_points: bool = False) -> list[str]:
+    """The measures to add to a row. Outlines given with no list of measures ask for those that use them.
+
+    Where a side is points, a measure that needs outlines may be named without them, and is NaN.
+    """
     if metrics is None:
         return [name for name, measure in MEASURES.items() if measure.needs_seg_truth and has_seg_truth]
     names = [metrics] if isinstance(metrics, str) else list(metrics)
     for name in names:
         check_choice("measure", name, ["all", *MEASURES])
-        if name != "all" and MEASURES[name].needs_seg_truth and not has_seg_truth:
+        if name != "all" and MEASURES[name].needs_seg_truth and not has_seg_truth and not has_points:
             raise InputError(f"the measure {name} needs seg_truth, the challenge's NN_GT/SEG folder")
     if "all" in names:
-        return [name for name, measure in MEASURES.items() if has_seg_truth or not measure.needs_seg_truth]
+        return [
+            name for name, measure in MEASURES.items() if has_seg_truth or not measure.needs_seg_truth or name in names
+        ]
     return list(dict.fromkeys(names))

@@ -38,7 +38,7 @@ def _by_kind(p: Pairing, truth_objects: Objects) -> Iterator[tuple[Array, ...]]:
     yield rows("fn", (detector < 0).nonzero()[0])
     yield rows("fp", (p.matching.hits == 0).nonzero()[0], in_truth=False)
     merged = ((detector >= 0) & (p.matching.partner < 0)).nonzero()[0]
-    merged = merged[np.lexsort((truth_objects.anchor[merged], detector[merged]))]
+    merged = merged[np.lexsort((truth_objects.ranks(merged), detector[merged]))]
     yield rows("ns", merged[~group_starts(detector[merged])])
     charged = p.result.has_edge if p.result.convention == "spacr" else p.carried
     false = (charged & ~follow(p.found, truth_of, False)).nonzero()[0]

@@ -3,45 +3,23 @@
 from typing import TYPE_CHECKING, Any
 
 from ..pixels.scan import Tables
-from ..tracks.graph import Graph
-from ..tracks.stitcher import Links, chains
 from . import aogm
 from .aogm import Weights
 from .catalog import Metrics, Row, resolve_metrics
 from .causes import Share, shares
 from .errors import list_errors
 from .located import error_table
-from .matching import Rules, match_objects
 from .pairing import Pairing
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Detections:
-    """The truth's graph and the matched masks: what all trackings of one segmentation share."""
-
-    def __init__(self, tables: Tables, truth: Graph, rules: Rules) -> None:
-        self.tables, self.truth, self.rules = tables, truth, rules
-        self.matching, self.counted = match_objects(tables, rules)
-
-    def labelled(self, lineage: dict[int, int]) -> "Matched":
-        """The tracking that the result's own labels and lineage give."""
-        return Matched(self, Graph.from_labels(self.tables.result, lineage, self.truth.convention))
-
-    def stitched(self, links: Links, threshold: float) -> "Matched":
-        previous = links.kept(threshold)
-        return Matched(self, Graph.from_chains(self.tables.result, previous, chains(previous), self.truth.convention))
-
-
 class Matched:
     """A tracking matched to the truth, as `tragap.match` returns it."""
 
-    def __init__(self, detections: Detections, result: Graph) -> None:
-        self.tables, self.tracking = detections.tables, result
-        self.pairing = Pairing(
-            detections.truth, result, detections.counted, detections.matching, self.tables.seg, detections.rules.sparse
-        )
+    def __init__(self, tables: Tables, pairing: Pairing) -> None:
+        self.tables, self.pairing, self.tracking = tables, pairing, pairing.tracking
 
     def score(self, weights: Weights = None, name: str = "tracking", *, metrics: Metrics = None) -> dict[str, Any]:
         """The row of scores and counts, with the further measures that `metrics` names."""
@@ -57,7 +35,8 @@ class Matched:
             **costs,
         }
         further = Row(row, pairing, weights)
-        return row | {metric: further[metric] for metric in resolve_metrics(metrics, pairing.seg is not None)}
+        has_points = not (self.tables.truth.has_masks and self.tables.result.has_masks)
+        return row | {metric: further[metric] for metric in resolve_metrics(metrics, bool(pairing.seg), has_points)}
 
     def causes(self, weights: Weights = None) -> dict[str, Share]:
         """The `count`, `cost` and `tra_lost` of each cause of errors, in the order of `CAUSES`."""

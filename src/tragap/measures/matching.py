@@ -1,43 +1,17 @@
-"""Which result object stands for each truth object. It depends on the masks alone, never on the links."""
+"""Which result object stands for each truth object. It depends on the detections alone, never on the links."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from .._util.arrays import Array, follow
-from .._util.assignment import best_pairs
-from .._util.problems import InputError, check_choice, check_number
+from .._util.arrays import Array, follow, group_starts
+from .._util.problems import InputError
 from ..pixels.scan import Tables
 from ..pixels.seg_truth import detects
-
-MATCHERS = ("ctc", "iou", "point")
-
-
-@dataclass(frozen=True)
-class Rules:
-    """How objects are matched, and which unmatched result objects are free."""
-
-    matcher: str = "ctc"
-    iou_threshold: float = 0.5
-    radius: float | None = None
-    voxel_size: Sequence[float] | None = None
-    border: int = 0
-    sparse: bool = False
-
-    def __post_init__(self) -> None:
-        check_choice("matcher", self.matcher, MATCHERS)
-        check_number("iou_threshold", self.iou_threshold, 0, 1)
-        check_number("border", self.border)
-        if self.matcher == "point":
-            check_number('the radius of the "point" matcher', self.radius)
-        for size in () if self.voxel_size is None else self.voxel_size:
-            check_number("each voxel_size", size, 1e-12)
-
-    @property
-    def needs_geometry(self) -> bool:
-        return self.border > 0 or self.matcher == "point"
+from ..pixels.tables import Objects
+from ..tracks.nearby import Near, near_pairs, one_to_one, scale_of, spacing
+from .rules import IOU_THRESHOLD, Rules
 
 
 @dataclass(frozen=True)
@@ -64,44 +38,56 @@ class Matching:
         return {"fn": len(self.detector) - detected, "fp": len(self.hits) - detecting, "ns": detected - detecting}
 
 
-def match_objects(tables: Tables, rules: Rules) -> tuple[Matching, Array]:
+def without_free(detector: Array, result: Objects, rules: Rules) -> tuple[Matching, Array]:
     """The matching over the result objects that count, and a mask of those among all result objects."""
-    truth, result = _pairs(tables, rules)
-    hits = np.bincount(result, minlength=len(tables.result))
+    hits = np.bincount(detector + 1, minlength=len(result) + 1)[1:]
     counted = hits > 0
     if not rules.sparse:
-        counted |= tables.result.depth >= rules.border if rules.border else True
-    detector = np.full(len(tables.truth), -1)
-    detector[truth] = (np.cumsum(counted) - 1)[result]
-    return Matching(detector, hits[counted]), counted
+        counted |= result.depth >= rules.border if rules.border else True
+    if counted.all():
+        return Matching(detector, hits), counted
+    return Matching(follow(np.cumsum(counted) - 1, detector), hits[counted]), counted
 
 
-def _pairs(tables: Tables, rules: Rules) -> tuple[Array, Array]:
+def detectors(tables: Tables, rules: Rules) -> Array:
+    """The result object that detects each truth object, or -1."""
+    matcher = rules.matcher_for(tables.truth.has_masks, tables.result.has_masks)
+    if matcher == "point":
+        return _by_distance(tables, rules)
     cover = tables.cover
-    if rules.matcher == "ctc":
-        hit = detects(cover.shared, tables.truth.area[cover.left])
-        return cover.left[hit], cover.right[hit]
-    if rules.matcher == "iou":
+    if matcher == "iou":
         iou = cover.iou(tables.truth, tables.result)
-        truth, result, weight = (column[iou >= rules.iou_threshold] for column in (cover.left, cover.right, iou))
+        enough = (iou >= (IOU_THRESHOLD if rules.iou_threshold is None else rules.iou_threshold)).nonzero()[0]
+        near = Near(cover.left[enough], cover.right[enough], iou[enough])
+        chosen = enough[one_to_one(tables.truth, tables.result, near)]
+    elif tables.result.has_masks:
+        chosen = detects(cover.shared, tables.truth.area[cover.left])
     else:
-        truth, result, weight = _neighbours(tables, rules)
-    chosen = best_pairs(tables.truth.position_rank[truth], tables.result.position_rank[result], weight)
-    return truth[chosen], result[chosen]
+        chosen = _nearest_centroid(tables, rules)
+    detector = np.full(len(tables.truth), -1)
+    detector[cover.left[chosen]] = cover.right[chosen]
+    return detector
 
 
-def _neighbours(tables: Tables, rules: Rules) -> tuple[Array, Array, Array]:
-    """The pairs whose centroids lie within the radius, each worth how far inside it lies."""
-    from scipy.spatial import KDTree
+def _nearest_centroid(tables: Tables, rules: Rules) -> Array:
+    """The places in `cover` of the one point in each truth object that stands for it."""
+    truth, point = tables.cover.left, tables.cover.right
+    offset = (tables.result.centre[point] - tables.truth.centre[truth]) * scale_of(tables.truth, rules.voxel_size)
+    order = np.lexsort((tables.result.ranks(point), (offset**2).sum(axis=1), truth))
+    return order[group_starts(truth[order])]
 
-    radius, axes = float(rules.radius or 0), tables.truth.centre.shape[1]
-    scale = np.ones(axes) if rules.voxel_size is None else np.array(rules.voxel_size, float)
-    if len(scale) != axes:
-        raise InputError(f"voxel_size has {len(scale)} values, but the frames have {axes} axes")
-    # Time is one more axis, on which frames lie out of each other's reach.
-    truth, result = (
-        KDTree(np.column_stack([side.frame * (2 * radius + 1), side.centre * scale]))
-        for side in (tables.truth, tables.result)
-    )
-    near = truth.sparse_distance_matrix(result, radius, output_type="ndarray")
-    return near["i"], near["j"], radius * (1 + 1e-9) + 1e-12 - near["v"]
+
+def _by_distance(tables: Tables, rules: Rules) -> Array:
+    truth, result = tables.truth, tables.result
+    detector, astray = np.full(len(truth), -1), np.ones(len(result), bool)
+    for near in near_pairs(truth, result, rules.radius or 0, rules.voxel_size):
+        chosen = one_to_one(truth, result, near)
+        detector[near.left[chosen]], astray[near.right] = near.right[chosen], False
+    if rules.radius is None and astray.any() and len(truth):
+        first, apart = astray.argmax(), spacing(truth, rules.voxel_size)
+        hint = f"{float(f'{apart / 2:.2g}'):g}, half the truth's spacing" if 0 < apart < np.inf else "5"
+        raise InputError(
+            f"points against points need a radius, since the result's point at {result.centre[first].tolist()} in "
+            f"frame {result.frame[first]} is not exactly a truth point; try radius {hint}"
+        )
+    return detector

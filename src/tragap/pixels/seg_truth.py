@@ -26,16 +26,21 @@ class SegTruth:
         for (t, z), load in loaders.items():
             self._frames.setdefault(t, []).append((z, load))
 
-    def compare(self, t: int, truth: Runs, result: Runs) -> list[SegScores]:
+    def compare(self, t: int, truth: Runs | None, result: Runs) -> list[SegScores]:
+        """`truth` is None if it is points, which have no area to compare."""
         scores = []
         for z, load in self._frames.get(t, ()):
             outlines = load()
-            truth_part, result_part = (self._part(runs, t, z, outlines.shape) for runs in (truth, result))
+            result_part = self._part(result, t, z, outlines.shape)
             iou = np.zeros(len(outlines.labels))
             outline, detector, shared = detections(outlines, result_part)
             iou[outline] = shared / (outlines.areas[outline] + result_part.areas[detector] - shared)
-            marker, outline, _ = detections(truth_part, outlines)
-            scores.append(SegScores(iou, truth_part.areas[marker] / outlines.areas[outline]))
+            area_ratio = np.zeros(0)
+            if truth is not None:
+                truth_part = self._part(truth, t, z, outlines.shape)
+                marker, outline, _ = detections(truth_part, outlines)
+                area_ratio = truth_part.areas[marker] / outlines.areas[outline]
+            scores.append(SegScores(iou, area_ratio))
         return scores
 
     def gather(self, scores: list[SegScores], frames: int) -> SegScores:

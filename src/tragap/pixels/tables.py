@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._util.arrays import Array, join, largest, smallest, stable_order
+from .._util.arrays import Array, join, largest, number, smallest, stable_order
 from .runs import Runs, intersect
 
 
@@ -17,9 +17,10 @@ class Objects:
     offsets: Array  # frame t holds rows offsets[t] to offsets[t + 1]
     label: Array
     area: Array
-    anchor: Array  # the first pixel, which orders a frame's objects whatever their labels
+    anchor: Array  # the first pixel, which orders a frame's objects whatever their labels; empty for points
     centre: Array  # (z,) y, x; this and `depth` are empty unless geometry was asked for
     depth: Array  # how far the innermost pixel lies from the x and y edges
+    shape: Array  # of a frame; empty for points
 
     def __len__(self) -> int:
         return len(self.label)
@@ -28,16 +29,38 @@ class Objects:
     def frames(self) -> int:
         return len(self.offsets) - 1
 
+    @property
+    def has_masks(self) -> bool:
+        return len(self.shape) > 0
+
     @cached_property
     def frame(self) -> Array:
         return np.repeat(np.arange(self.frames), np.diff(self.offsets))
 
     @cached_property
     def position_rank(self) -> Array:
-        """Each object's place by frame and then first pixel. Ties break by this, so that labels cannot sway them."""
-        rank = np.empty(len(self), np.int64)
-        rank[stable_order(self.frame * (self.anchor.max(initial=0) + 1) + self.anchor)] = np.arange(len(self))
-        return rank
+        """Each object's place by frame and then position."""
+        return self.ranks(np.arange(len(self)))
+
+    def ranks(self, vertices: Array) -> Array:
+        """Numbers that order these objects by frame and position. Ties break by them, so that no label sways one."""
+        distinct, place = number(vertices - vertices.min(initial=len(self)))
+        distinct += vertices.min(initial=len(self))
+        if self.has_masks:
+            anchor = self.anchor[distinct]
+            order = stable_order(self.frame[distinct] * (anchor.max(initial=0) + 1) + anchor)
+        else:
+            order = np.lexsort((*self.centre[distinct].T[::-1], self.frame[distinct]))
+        rank = np.empty(len(order), np.int64)
+        rank[order] = np.arange(len(order))
+        return rank[place]
+
+    def columns(self) -> dict[str, Array]:
+        """`t, label, (z,) y, x, area` for masks, and `t, (z,) y, x` for points. It needs the geometry."""
+        position = dict(zip("zyx"[-self.centre.shape[1] :], self.centre.T, strict=True))
+        if not self.has_masks:
+            return {"t": self.frame, **position}
+        return {"t": self.frame, "label": signed(self.label), **position, "area": self.area}
 
     def by_frame(self) -> list[slice]:
         return [slice(start, stop) for start, stop in pairwise(self.offsets.tolist())]
@@ -60,10 +83,11 @@ class ObjectsBuilder:
         self._geometry = geometry
         self._columns: tuple[list[Array], ...] = ([], [], [], [], [])
         self._offsets = [0]
+        self._shape: tuple[int, ...] = (0, 0)
 
     def add(self, runs: Runs) -> int:
         """Take the next frame, and return the vertex of its first object."""
-        count = len(runs.labels)
+        count, self._shape = len(runs.labels), runs.shape
         values = [runs.labels, runs.areas, smallest(runs.owner, runs.start, count)]
         if self._geometry:
             values += [centres(runs), _depths(runs)]
@@ -81,6 +105,7 @@ class ObjectsBuilder:
             join(anchor),
             np.concatenate(centre) if centre else np.zeros((0, 2)),
             join(depth),
+            np.array(self._shape),
         )
 
 
@@ -95,6 +120,11 @@ class OverlapsBuilder:
 
     def finish(self) -> Overlaps:
         return Overlaps(*map(join, self._columns))
+
+
+def signed(labels: Array) -> Array:
+    """Labels as int64 where they fit, since uint64 turns into floats in users' arithmetic."""
+    return labels.astype(np.int64) if labels.max(initial=0) < 1 << 63 else labels
 
 
 def centres(runs: Runs) -> Array:

@@ -10,8 +10,9 @@ from .._util.arrays import Array, join
 from ..measures import errors as located
 from ..measures.aogm import resolve_weights
 from ..measures.catalog import MEASURES, resolve_metrics
-from ..measures.matched import Detections, Matched
-from ..measures.matching import Rules
+from ..measures.detections import Detections
+from ..measures.matched import Matched
+from ..measures.rules import Rules
 from ..pixels.scan import Tables
 from ..pixels.seg_truth import SegScores
 from ..pixels.tables import Objects, Overlaps
@@ -42,7 +43,7 @@ class Stored:
         """The stitcher's tracking at a threshold, or with None the tracker's own."""
         if threshold is None:
             return self.detections.labelled(dict(self.facts["lineage"]))
-        return self.detections.stitched(self._links, threshold)
+        return self.detections.following(self._links.kept(threshold))
 
 
 def score(root: Path, task: Mapping[str, Any]) -> dict[str, Any]:

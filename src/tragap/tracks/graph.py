@@ -19,6 +19,7 @@ from .._util.arrays import (
 )
 from .._util.problems import check_choice
 from ..pixels.tables import Objects
+from .edges import number_tracks, track_starts
 
 CONVENTIONS = ("ctc", "spacr")
 
@@ -61,6 +62,15 @@ class Graph:
         labels = np.arange(1, count + 1, dtype=np.uint64)
         return cls(objects.frame, track, previous, labels, np.full(count, -1), convention)
 
+    @classmethod
+    def from_previous(cls, frame: Array, previous: Array, convention: str) -> "Graph":
+        """A tracking from its edges. A division or a gap starts a track, and tracks are labelled from 1."""
+        first = track_starts(frame, previous).nonzero()[0]
+        if convention == "spacr":
+            previous = np.where(frame - frame[previous] == 1, previous, -1)
+        track, labels = number_tracks(previous, first), np.arange(1, len(first) + 1, dtype=np.uint64)
+        return cls(frame, track, previous, labels, follow(track, previous[first]), convention)
+
     def only(self, keep: Array) -> "Graph":
         """The graph on the kept vertices. No edge is made in place of those that go."""
         vertex = np.where(keep, np.cumsum(keep) - 1, -1)
@@ -68,6 +78,10 @@ class Graph:
         previous = follow(vertex, self.previous[keep])
         parent = find(tracks, self.parent[tracks])
         return Graph(self.frame[keep], track, previous, self.labels[tracks], parent, self.convention)
+
+    def lineage(self) -> dict[int, int]:
+        child = (self.parent >= 0).nonzero()[0]
+        return dict(zip(self.labels[child].tolist(), self.labels[self.parent[child]].tolist(), strict=True))
 
     def __len__(self) -> int:
         return len(self.track)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._util.arrays import Array, roots
-from .._util.assignment import best_pairs
 from .._util.problems import check_number
 from ..pixels.tables import Objects, Overlaps
+from .nearby import Near, one_to_one
 
 NAME = "iou-stitcher"
 
@@ -28,8 +28,8 @@ def check_threshold(threshold: object) -> float:
 
 
 def assign(objects: Objects, motion: Overlaps) -> Links:
-    weight, rank = motion.iou(objects, objects), objects.position_rank
-    chosen = best_pairs(rank[motion.left], rank[motion.right], weight)
+    weight = motion.iou(objects, objects)
+    chosen = one_to_one(objects, objects, Near(motion.left, motion.right, weight))
     links = Links(np.full(len(objects), -1), np.full(len(objects), np.nan))
     links.previous[motion.right[chosen]] = motion.left[chosen]
     links.iou[motion.right[chosen]] = weight[chosen]
