@@ -2,12 +2,15 @@
 PYTHON ?= python3
 CORES ?= all
 
-.PHONY: run test lint bench
+.PHONY: run test test-all lint bench
 
 run: .venv/installed
 	.venv/bin/tragap run $(ARGS) --cores $(CORES)
 
 test: .venv-dev/installed
+	.venv-dev/bin/pytest --numprocesses auto --dist worksteal -m "not slow" $(ARGS)
+
+test-all: .venv-dev/installed
 	.venv-dev/bin/pytest --numprocesses auto --dist worksteal $(ARGS)
 
 lint: .venv-dev/installed

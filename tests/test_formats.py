@@ -117,6 +117,8 @@ TRACK_FILE = "1 0 0 0\n2 1 1 1\n3 1 1 1\n"
     "text",
     [
         "\ufeff" + TRACK_FILE,
+        TRACK_FILE.encode("utf-16"),
+        ("Durée à 37 °C\nL B E P\n" + TRACK_FILE).encode("cp1252"),
         TRACK_FILE.replace("\n", "\r\n"),
         TRACK_FILE.replace("\n", "\r"),
         *(TRACK_FILE.replace(" ", mark) for mark in ("\t", ",", ";", ", ", "   ")),
@@ -136,7 +138,7 @@ TRACK_FILE = "1 0 0 0\n2 1 1 1\n3 1 1 1\n"
 )
 def test_track_files_as_people_save_them(text, tmp_path):
     write_ctc(tmp_path, tiny("1. 23")[0])
-    (tmp_path / "res_track.txt").write_bytes(text.encode())
+    (tmp_path / "res_track.txt").write_bytes(text if isinstance(text, bytes) else text.encode())
     assert tragap.read(tmp_path)[1] == {2: 1, 3: 1}
 
 

@@ -58,7 +58,6 @@ def tracks(text):
         (tracks("Export failed\n"), "res_track.txt: expected four whole numbers"),
         (tracks("1 0 0 2\n2 1 2 1\n"), "res_track.txt.*cycle"),
         (tracks("1 0 0 0\n2 1 2 1\n2 1 2 3\n"), "res_track.txt: track 2 has two parents"),
-        (tracks("1 0 0 0\n".encode("utf-16")), "res_track.txt.*utf-8"),
     ],
 )
 def test_a_damaged_folder(damage, message, tmp_path):

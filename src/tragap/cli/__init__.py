@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from .. import __version__
 from .._util.problems import InputError, describe
+from . import reading
 
 
 class _Parser(argparse.ArgumentParser):
@@ -69,21 +70,14 @@ def _parser() -> argparse.ArgumentParser:
     add("--iou-threshold", type=float, metavar="X", help="for the iou matcher (default: 0.5)")
     add("--radius", type=float, metavar="R", help="for the point matcher, in the units of --voxel-size")
     add("--voxel-size", type=float, nargs="+", metavar="SIZE", help="(z) y x, for the point matcher (default: 1)")
-    for prefix, side in (("", "result"), ("truth-", "truth")):
-        add(f"--{prefix}segmentation", type=Path, metavar="PATH", help=f"the masks under the {side}'s table or graph")
-        add(f"--{prefix}lineage", type=Path, metavar="FILE", help=f"the {side}'s parents, if not with its frames")
+    reading.add_flags(score, "result")
+    reading.add_flags(score, "truth", "truth-")
 
     stitch = command("stitch", "link a segmentation by overlap, and write a CTC result folder")
     stitch.add_argument("segmentation", type=Path, metavar="SEGMENTATION", help="a folder of frames, or a stack")
     stitch.add_argument("output", type=Path, metavar="OUTPUT", help="a new or empty folder")
     stitch.add_argument("--iou-threshold", type=float, default=0.1, metavar="X", help="the least IoU (default: 0.1)")
-    for reader in (score, stitch):
-        reader.add_argument(
-            "--missing-frames",
-            choices=("error", "empty"),
-            default="error",
-            help="what a frame number with no file means, except in the truth (default: error)",
-        )
+    reading.add_flags(stitch, "segmentation", tracked=False)
 
     workflow = command(
         "run",

@@ -14,20 +14,18 @@ from ..io.layouts import open_tracking
 from ..measures.aogm import AOGM_WEIGHTS, OPERATIONS
 from ..measures.catalog import MEASURES, wants_seg_truth
 from ..scoring import Evaluation
+from . import reading
 from .bar import frames_bar
 
 
 def run(options: Namespace) -> int:
-    sources = [(options.truth, options.truth_segmentation, options.truth_lineage)]
-    sources += [(options.result, options.segmentation, options.lineage)]
+    inputs = [options.truth, options.truth_segmentation, options.truth_lineage, options.seg_truth]
     if options.errors:
-        atomic.refuse_inside(options.errors, options.seg_truth, *sources[0], *sources[1])
+        atomic.refuse_inside(options.errors, *inputs, options.result, options.segmentation, options.lineage)
         if options.errors.is_dir():
             raise InputError(f"{options.errors}: is a folder; --errors takes the name of a CSV file")
-    truth, result = (
-        open_tracking(path, segmentation=masks, lineage=lineage, missing_frames=missing)
-        for (path, masks, lineage), missing in zip(sources, ("error", options.missing_frames), strict=True)
-    )
+    truth = open_tracking(options.truth, **reading.keywords(options, "truth-"))
+    result = open_tracking(options.result, **reading.keywords(options))
     metrics = options.metrics and [name.lower() for listed in options.metrics for name in listed.split(",") if name]
     border = challenge.border_of(options.truth) if options.border is None else options.border
     evaluation = Evaluation(

@@ -11,7 +11,9 @@ from ..io.layouts import open_segmentation
 from ..pixels.movie import label_dtype, stream
 from ..pixels.scan import scan_one
 from ..tracks.graph import Graph
+from ..tracks.points import Points
 from ..tracks.stitcher import assign, chains, check_threshold
+from . import reading
 from .bar import frames_bar
 
 
@@ -20,7 +22,9 @@ def run(options: Namespace) -> int:
     atomic.refuse_inside(output, options.segmentation)
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise InputError(f"{output}: already exists and is not empty; remove it or choose another folder")
-    movie = open_segmentation(options.segmentation, options.missing_frames)
+    movie = open_segmentation(options.segmentation, **reading.keywords(options, tracked=False))
+    if isinstance(movie, Points):
+        raise InputError(f"{movie.source}: holds points, but overlaps need masks")
     with frames_bar(2 * len(movie)), atomic.writing(output.resolve()) as draft:
         objects, motion = scan_one(stream(movie, movie.source), motion=True)
         previous = assign(objects, motion).kept(threshold)

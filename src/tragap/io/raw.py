@@ -7,10 +7,12 @@ import tifffile
 
 from .._util.arrays import Array
 from .._util.problems import InputError, reading
+from .contents import Entry, Kind
 from .frames import names
 from .frames.png import read_png
 from .frames.zarr import is_zarr
-from .layouts import open_segmentation
+from .locating import open_images
+from .options import Options
 
 
 def raw_frame(path: Path, t: int, shape: tuple[int, ...]) -> Array:
@@ -27,7 +29,7 @@ def raw_frame(path: Path, t: int, shape: tuple[int, ...]) -> Array:
                 read_png(file, colour=True) if file.suffix.lower() == ".png" else tifffile.imread(file, maxworkers=1)
             )
         else:
-            image = open_segmentation(path).frame(t)
+            image = open_images(Entry(path, Kind.RAW), Options()).frame(t)
     if image.shape == shape:
         return image
     for axis in range(image.ndim):

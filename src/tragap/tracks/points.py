@@ -17,6 +17,7 @@ class Points:
     frame: Array
     position: Array  # (z,) y, x in pixels
     label: Array  # from 1, and once in a frame; in a tracking it names the track
+    unit: str = ""  # of the positions, if their file says that they are not in pixels and gives no scale
 
     @cached_property
     def rows(self) -> Array:

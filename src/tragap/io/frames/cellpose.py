@@ -14,7 +14,7 @@ from .npy import read_header
 
 
 class _Record:
-    """Stands in for an array, scalar or dtype, and only keeps what the pickle says of it."""
+    """Stands in for an array, scalar, dtype or path, and only keeps what the pickle says of it."""
 
     state: Any = None
 
@@ -25,14 +25,18 @@ class _Record:
         self.state = state
 
 
-_NUMPY = {"_reconstruct", "ndarray", "dtype", "scalar", "_frombuffer"}
-_CONTAINERS = {("builtins", "set"), ("builtins", "frozenset"), ("collections", "OrderedDict")}
+_LIBRARIES = {
+    "numpy": {"_reconstruct", "ndarray", "dtype", "scalar", "_frombuffer"},
+    "builtins": {"set", "frozenset"},
+    "collections": {"OrderedDict"},
+    "pathlib": {"Path", "PosixPath", "WindowsPath", "PurePath", "PurePosixPath", "PureWindowsPath"},
+}
 
 
 # The pure-Python unpickler, because the C one sizes a table by a number that the file supplies.
 class _Unpickler(pickle._Unpickler):
     def find_class(self, module: str, name: str) -> Any:
-        if (module.partition(".")[0] == "numpy" and name in _NUMPY) or (module, name) in _CONTAINERS:
+        if name in _LIBRARIES.get(module.partition(".")[0], ()):
             return dict if name == "OrderedDict" else type("Record", (_Record,), {})
         raise pickle.UnpicklingError(f"it holds {module}.{name}; only arrays and plain containers are loaded")
 

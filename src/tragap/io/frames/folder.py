@@ -58,6 +58,8 @@ class FolderMovie(Movie):
         self.first_number = numbers.start
 
     def fit(self, other: Masks) -> Movie:
+        if len(self) == 1 and self.ndim == 4 and tuple(getattr(other, "shape", ())) == self.shape[1:]:
+            return _Slices(self)
         first, theirs = self.first_number, getattr(other, "first_number", 0)
         if self._open_ended and isinstance(other, Sized) and len(self) < len(other):
             last = first + len(self) - 1
@@ -84,3 +86,14 @@ class FolderMovie(Movie):
     def runs(self, t: int) -> Runs:
         path = self._path(t)
         return self._reader.runs(path, self.where(t)) if path else runs_of_bands(self.shape[1:], [], "")
+
+
+class _Slices(Movie):
+    """A 2-D movie that was saved as one volume, as Cellpose's stitching saves it."""
+
+    def __init__(self, volume: Movie) -> None:
+        super().__init__(volume.source, volume.shape[1], volume.shape[2:])
+        self._volume = volume.frame(0)
+
+    def frame(self, t: int) -> Array:
+        return np.asarray(self._volume[t])

@@ -9,6 +9,8 @@ from ..._util.problems import InputError
 
 _DIGITS = re.compile(r"[0-9]+")
 _IMAGE = re.compile(r"\.(tiff?|png|npy)$", re.IGNORECASE)
+_CELLPOSE = re.compile(r"(_cp_masks\.\w+|_seg\.npy)$", re.IGNORECASE)
+_CELLPOSE_EXTRA = re.compile(r"_(outlines|flows|dp|cellprob|cp_output)(_cp_masks)?\.\w+$")
 # Where a folder holds several series of images, the earliest of these that fits names the labels.
 _LABEL_NAMES = [
     re.compile(pattern)
@@ -39,10 +41,20 @@ def image_series(names: list[str]) -> Series:
 
 def label_series(series: Series) -> Series:
     """Those that are named like labels."""
+    series = {template: names for template, names in series.items() if not _CELLPOSE_EXTRA.search(template)}
     for pattern in _LABEL_NAMES:
         if fitting := {template: names for template, names in series.items() if pattern.search(template)}:
             return fitting
     return {}
+
+
+def is_cellpose(name: str) -> bool:
+    return bool(_CELLPOSE.search(name))
+
+
+def raw_stem(name: str) -> str:
+    """Of the image that Cellpose made a file from."""
+    return _CELLPOSE.sub("", name)
 
 
 def only_series(folder: Path, series: Series) -> list[str]:

@@ -24,7 +24,9 @@ from .axes import leading_axes, movie_shape
 # What tifffile would print about a damaged file is raised here instead.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
-_LIBTIFF_CODECS = {5, 8, 32773, 32946, 50000}  # LZW, deflate, PackBits, old deflate, ZSTD
+_TIFFFILES_IMAGEJ = "1.11a"  # the version that tifffile claims to be
+_PACKBITS = 32773
+_LIBTIFF_CODECS = {5, 8, 32946, 50000, _PACKBITS}  # LZW, deflate, old deflate, ZSTD
 
 
 class StripDecoder:
@@ -39,7 +41,7 @@ class StripDecoder:
             page.compression in _LIBTIFF_CODECS
             and not page.is_tiled
             and page.samplesperpixel == page.imagedepth == page.fillorder == 1
-            and page.predictor in (1, 2)
+            and page.predictor in ((1,) if page.compression == _PACKBITS else (1, 2))  # libtiff would ignore it
             and page.bitspersample in (8, 16, 32, 64)
         )
 
@@ -99,6 +101,7 @@ class Planes:
     def __init__(self, path: Path, file: Any, decoder: StripDecoder) -> None:
         self.path, self._file, self._decoder = path, file, decoder
         self._offset: int | None = None  # where the planes lie uncompressed, one after another
+        self.has_default_axes = False
         first = file.pages.first
         limits.check_movie(path, 1, first.shape)
         self._check_directories()
@@ -132,8 +135,11 @@ class Planes:
         # Given a bare array, tifffile stores three or four planes as RGB and calls ImageJ's first axis channels.
         if file.is_shaped:
             self.axes = self.axes.replace("SYX", "QYX")
-        if self.axes == "CYX" and (file.imagej_metadata or {}).get("mode") not in ("composite", "color"):
+        imagej = file.imagej_metadata or {}
+        is_bare = imagej.get("ImageJ") == _TIFFFILES_IMAGEJ and not imagej.keys() & {"LUTs", "Ranges"}
+        if self.axes == "CYX" and (is_bare or imagej.get("mode") not in ("composite", "color")):
             self.axes = "QYX"
+        self.has_default_axes = is_bare and self.axes == "ZCYX"
 
     def numbers(self, most: int) -> Array:
         """The plane numbers laid out along time and depth, at most `most` axes of them."""
@@ -206,6 +212,11 @@ class TiffMovie(Movie):
             file = tifffile.TiffFile(path)
             weakref.finalize(self, file.close)
             self._planes = Planes(path, file, StripDecoder())
+            if self._planes.has_default_axes:
+                raise InputError(
+                    f"{path}: its axes are ZCYX, which is a multi-channel image, or else what tifffile calls a "
+                    '3-D movie that is saved without axes; save that with metadata={"axes": "TZYX"}'
+                )
             frames, *frame_shape = movie_shape(path, self._planes.shape, self._planes.axes)
             self._numbers = np.atleast_1d(self._planes.numbers(2))
         super().__init__(path, frames, frame_shape)

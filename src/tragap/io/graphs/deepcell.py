@@ -9,9 +9,11 @@ import numpy as np
 from ..._util import limits
 from ..._util.problems import InputError, reading
 from ..frames.npy import NpyMovie
+from ..options import Options
 from ..tracking import Tracking
 from . import nodes
-from .overlay import overlaid
+from .marks import Marks
+from .overlay import placed
 
 
 def read_trk(path: Path) -> Tracking:
@@ -39,5 +41,5 @@ def read_trk(path: Path) -> Tracking:
         listed = [(t, int(label)) for label, track in tracks.items() for t in track["frames"]]
         frame, label = np.array(listed, np.int64).reshape(-1, 2).T
         child, parent = np.array(pairs, np.int64).reshape(-1, 2).T
-    found = nodes.from_tracks(path, frame, label, (child, parent), lambda node: f"{path}, track {label[node]}")
-    return overlaid(path, masks, found, label, keep_rest=True)
+    found = nodes.from_tracks(path, frame, label, (child, parent))
+    return placed(path, masks, found, Marks(label), Options(first_frame=0), keep_rest=True)

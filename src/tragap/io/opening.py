@@ -1,0 +1,151 @@
+"""Hands the files of a source to their formats' modules, and joins what those give."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from .._util.problems import InputError
+from ..pixels.movie import Movie, stream
+from ..pixels.scan import scan_one
+from ..tracks.points import Points
+from . import beside
+from .contents import TRACK_FILE, Entry, Kind
+from .frames.labelness import looks_like_labels
+from .graphs.geff import read_geff
+from .locating import Source, links_of, locate, open_images
+from .options import Options
+from .tables import tracks
+from .tables.lineage import gives_parents, with_lineage
+from .tables.table import Table, open_tables
+from .tracking import Tracking
+
+
+def open_detections(source: Source, options: Options) -> Movie | Points:
+    if source.images:
+        return open_images(source.images, options)
+    if source.graph:
+        return _read_graph(source.graph, None, options).masks
+    if TRACK_FILE.fullmatch(source.tables[0].name):
+        return open_masks(source.tables[0].parent, options)
+    return tracks.read_detections(_not_empty(open_tables(source.tables[:1], options.columns)[0]), options)
+
+
+def open_masks(path: Path, options: Options) -> Movie | Points:
+    """The segmentation under a table or graph, to which their options do not apply."""
+    plain = Options(options.fill)
+    return open_detections(locate(path, plain, tracked=False), plain)
+
+
+def open_source(source: Source, on: Movie | Points | None, options: Options) -> Tracking:
+    """`on` is the segmentation, for a table or graph."""
+    if source.graph:
+        return _read_graph(source.graph, on, options)
+    if source.images is None:
+        return _open_tables(source.tables, on, options)
+    masks = open_images(source.images, options)
+    if source.tables:
+        return _join(masks, source.tables, options)
+    if (options.columns or options.pixel_size) and not source.doubtful:
+        option = "columns" if options.columns else "pixel_size"
+        raise InputError(f"{masks.source}: {option} has no effect, since no table or graph comes with these masks")
+    _refuse_rivals(source, masks, options)
+    return _settle_doubts(source.images.path, masks, source.doubtful, options) if source.doubtful else Tracking(masks)
+
+
+def _read_graph(path: Path, on: Movie | Points | None, options: Options) -> Tracking:
+    if path.is_dir():
+        return read_geff(path, on, lambda related: open_masks(related, options), options)
+    from .graphs import btrack, deepcell, trackmate
+
+    if options.columns:
+        raise InputError(f"{path}: columns has no effect on this format")
+    if path.suffix.lower().startswith(".trk"):
+        return deepcell.read_trk(path)
+    return (trackmate.read_trackmate if path.suffix.lower() == ".xml" else btrack.read_btrack)(path, on, options)
+
+
+def _not_empty(table: Table) -> Table:
+    if not table.names and not TRACK_FILE.fullmatch(table.source.name):
+        raise InputError(f"{table.source}: the table is empty, with not even a header")
+    return table
+
+
+def _tables(paths: list[Path], options: Options) -> tuple[Table, Table | None]:
+    for merges in {merges for path in paths for merges in beside.merges_of(path) if merges.is_file()}:
+        if (rows := Table(merges, {})).names and gives_parents(rows) and len(rows):
+            raise InputError(
+                f"{rows.where(0)}: a track has two parents (a merge or fusion), which a cell lineage cannot hold; "
+                "track with merging off, or move this file away to score without its links"
+            )
+    table, *second = open_tables(paths, options.columns)
+    return table, second[0] if second else None
+
+
+def _open_tables(paths: list[Path], on: Movie | Points | None, options: Options) -> Tracking:
+    table, second = _tables(paths, options)
+    if not tracks.lists_detections(_not_empty(table)):
+        if on is None and TRACK_FILE.fullmatch(table.source.name):
+            on = open_masks(table.source.parent, options)
+        if on is not None and second is None:
+            return with_lineage(on, table)
+    return tracks.read_tracks(table, second, on, options)
+
+
+def _join(masks: Movie, paths: list[Path], options: Options) -> Tracking:
+    table, second = _tables(paths, options)
+    if not tracks.lists_detections(table):
+        return with_lineage(masks, table)
+    return tracks.join_tracks(table, second, masks, options)
+
+
+def _refuse_rivals(source: Source, masks: Movie, options: Options) -> None:
+    """Labels that are named as such may be a tracker's input, and others beside them its result."""
+    for rival in source.rivals:
+        try:
+            other = open_images(rival, options) if rival.files else open_masks(rival.path, options)
+            is_rival = (
+                isinstance(other, Movie) and other.shape == masks.shape and looks_like_labels(other[len(other) // 2])
+            )
+        except InputError:
+            continue
+        if is_rival and source.images:
+            raise InputError(
+                f"{rival.path if rival.files else rival.path.parent}: both {rival.name} and "
+                f"{source.images.name if source.images.path == rival.path else source.images.path.name} hold labels; "
+                "give the path of the tracked ones, or keep them in a folder of their own"
+            )
+
+
+def _settle_doubts(stack: Path, masks: Movie, paths: list[Path], options: Options) -> Tracking:
+    """A table that is not named after a stack is its lineage if it describes that stack, and no other beside it."""
+    fitting = {path: found for path in paths if (found := _if_described(masks, path, options))}
+    if not fitting:
+        masks.has_tracks = False
+        remark = "{}: does not describe {}, so it is not read; if it belongs to it, give it as the lineage"
+        return Tracking(masks, remarks=[remark.format(path, stack.name) for path in paths])
+    (path, tracking), *more = fitting.items()
+    rivals = [other for other, found in more if found.lineage != tracking.lineage]
+    if rivals:
+        raise InputError(f"{stack}: both {path.name} and {rivals[0].name} describe it; give one as the lineage")
+    for other in beside.other_stacks(stack) if tracking.lineage and not more else ():
+        with suppress(InputError):
+            if _if_described(open_images(Entry(other, Kind.UNKNOWN), options), path, options):
+                rivals.append(other)
+    if rivals:
+        raise InputError(
+            f"{path}: describes both {stack.name} and {rivals[0].name}; name it after its stack, as "
+            f"{stack.stem}{path.suffix}, or give it as the lineage"
+        )
+    return tracking
+
+
+def _if_described(masks: Movie, path: Path, options: Options) -> Tracking | None:
+    try:
+        table, second = _tables([path, *links_of(path, options)], options)
+        if tracks.lists_detections(table):
+            return tracks.if_labelled_by_track(table, second, masks, options)
+    except InputError:
+        return None
+    tracking = with_lineage(masks, table)
+    notes = replace(tracking, listed_in="").notes(scan_one(stream(masks, ""))[0])
+    return tracking if 2 * len({note.partition(": ")[0] for note in notes}) < len(tracking.claims) else None

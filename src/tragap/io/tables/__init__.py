@@ -1,0 +1,1 @@
+"""Tables of detections, links and parents, as text or Parquet."""
