@@ -47,13 +47,13 @@ def test_the_demo_has_something_to_say(demo):
     assert demo.table("errors", dataset="simulated-3d").z.notna().all()
     assert demo.row("comparisons", dataset="all", segmentation="flawed").movies == 12
     plots = list(demo.results.glob("plots/simulated-3d/*.svg"))
-    assert [ElementTree.parse(plot).getroot().tag[-3:] for plot in plots] == ["svg"] * 5
+    assert [ElementTree.parse(plot).getroot().tag[-3:] for plot in plots] == ["svg"]
 
 
 def test_the_table_sorts_and_the_page_needs_no_network(demo, browse):
     page, summary = browse(demo), demo.table("summary")
     assert page.locator("main > section").evaluate_all("all => all.map(s => s.id)") == [
-        *("answer", "ranking", "datasets", "mistakes", "run")
+        *("answer", "ranking", "datasets", "run")
     ]
     ranks = page.locator("#ranking tbody td:first-child")
     assert ranks.all_inner_texts() == list(map(str, summary["rank"]))
@@ -62,7 +62,6 @@ def test_the_table_sorts_and_the_page_needs_no_network(demo, browse):
         assert ranks.all_inner_texts() == list(
             map(str, summary.sort_values("tra_end_to_end", ascending=ascending)["rank"])
         )
-    assert page.locator("#mistakes img").count() > 40
     assert page.locator("img").evaluate_all("all => all.every(image => image.naturalWidth > 0)")
 
 

@@ -5,8 +5,7 @@ import pytest
 from scipy import stats
 
 import tragap
-from tragap.sweep.comparison import verdict
-from tragap.sweep.ranking import work_on
+from tragap.analysis.gaps import work_on
 
 from helpers import ROOT, tiny, write_ctc
 from sweeps import FORK, TRACKERS
@@ -42,30 +41,13 @@ def test_all_four_verdicts(project):
         assert (row.unit, row.low, row.high) == ("movies", *map(pytest.approx, expected))
 
 
-def test_two_movies_are_judged_by_blocks(project):
-    project.simulate(speed=3.5).pop("segmentations")
-    project.config["trackers"] = {"flawless": {"results": "data/cells/{movie}_GT"}}
-    project.config["thresholds"] = [0.1]
-    assert "holds for these movies, not for new ones" in project.run()
-    differences = []
-    for movie in ("01", "02"):
-        gt, lineage = tragap.read(project.folder / f"data/cells/{movie}_GT")
-        matched = tragap.match(gt, tragap.stitch_by_iou(gt)[0], lineage)
-        objects, errors = np.array([len(np.unique(frame)) - 1 for frame in gt]), matched.errors()
-        block = (5 * (objects.cumsum() - objects / 2) / objects.sum()).astype(int)
-        differences += list(5 * np.bincount(block[errors.frame], errors.cost, 5) / matched.score()["aogm_0"])
-    row = project.row("comparisons")
-    assert (row.verdict, row.unit, row.difference) == ("better", "blocks", pytest.approx(np.mean(differences)))
-    assert (row.low, row.high) == pytest.approx(stats.ttest_1samp(differences, 0).confidence_interval())
-
-
 def test_a_gain_that_is_all_divisions_counts(data, project):
     truth = f"{data}/cellmigration/{{movie}}_GT/TRA"
     project.config |= {"datasets": {"cells": {"truth": truth}}, "trackers": {"flawless": {"results": truth}}}
     project.run()
     row = project.row("comparisons")
     assert (row.verdict, row.division_f1_baseline, row.division_f1_tracker) == (
-        "better",
+        "better on these movies",
         0,
         100 / 101,
     )  # one is three-way
@@ -94,7 +76,7 @@ def test_the_examples_on_a_real_movie(data, project):
     project.config["trackers"] = {"fork": FORK, "laptrack": {"function": f"{ROOT}/examples/laptrack_tracker.py:track"}}
     project.run()
     rows = project.table("comparisons")
-    assert list(rows.verdict) == ["better"] * 4
+    assert list(rows.verdict) == ["better on these movies"] * 4
     assert (rows.division_f1_tracker > 0.2).all()
 
 
@@ -125,22 +107,6 @@ def test_an_edited_tracker_reruns_alone(project):
     trackers["mine"]["params"] = {"threshold": 0.4}
     assert project.rerun() == its_jobs
     assert strict < project.row("scores", tracker="mine").tra == project.row("scores", iou_threshold=0.4).tra
-
-
-@pytest.mark.parametrize(
-    ("low", "high", "division_gain", "expected"),
-    [
-        (-0.0005, -0.0001, 0.5, "worse"),
-        (0.0001, 0.0009, 0.05, "stitcher is good enough"),
-        (0.0001, 0.0009, np.nan, "stitcher is good enough"),
-        (0.0001, 0.0009, 0.06, "better"),
-        (0.0001, 0.001, 0, "better"),
-        (0, 0.0009, 0.06, "cannot tell"),
-        (np.nan, np.nan, np.nan, "cannot tell"),
-    ],
-)
-def test_the_first_verdict_that_holds(low, high, division_gain, expected):
-    assert verdict(low, high, division_gain, margin=0.001) == expected
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `tragap --help` and the workflow's planning need no NumPy.
 _MODULES = {
+    "analysis.compare": ["compare"],
     "io.layouts": ["read"],
     "measures.aogm": ["AOGM_WEIGHTS"],
     "measures.by_length": ["CORRECT", "EMPTY", "INCORRECT", "compute_complete_tracks_by_length"],
@@ -30,6 +31,7 @@ _MODULES = {
 __all__ = [name for names in _MODULES.values() for name in names]
 
 if TYPE_CHECKING:
+    from .analysis.compare import compare as compare
     from .io.layouts import read as read
     from .measures.aogm import AOGM_WEIGHTS as AOGM_WEIGHTS
     from .measures.by_length import *  # noqa: F403

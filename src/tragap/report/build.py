@@ -1,59 +1,72 @@
-"""The last step of a sweep: writes the tables, the plots, the page and the terminal's summary."""
+"""The last step of a sweep: writes the tables, the plots and the page, and words the terminal's summary."""
 
-import os
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple, TextIO
 
-from .._util import atomic
-from ..sweep import comparison, layout, tables
-from ..sweep.details import details_of
-from ..sweep.store import Store
-from .findings import Findings
-from .gallery import Gallery
-from .page import Section, render
-from .plots import plots_of
+import pandas as pd
+
+from .._util.naming import folder_name
+from .._util.spreadsheet import csv_text
+from ..analysis import causes
+from . import files, page, sentences
+from .details import ERRORS, details_of
+from .findings import Findings, find
+from .sweep import Sweep
 from .terminal import summary_text
 
-
-def build(root: Path) -> None:
-    """All files are drafted before the first is put in place, and the mark of a finished sweep comes last."""
-    store, findings = Store(root), Findings(root)
-    store.withdraw_finals()
-    gallery = Gallery(store)
-    with atomic.temporary(store.scratch) as drafts:
-        texts = _texts(findings, gallery, drafts / "errors.csv")
-        plots = [name for name in texts if name not in layout.FINALS]
-        store.claim([*plots, *gallery.kept])
-        for name, text in texts.items():
-            (drafts / name).parent.mkdir(parents=True, exist_ok=True)
-            (drafts / name).write_text(text, encoding="utf-8", errors="replace", newline="")
-        for name in (*plots, *layout.FINALS):
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            os.replace(drafts / name, root / name)
-    store.clean(findings.plan, keep=[*plots, *gallery.kept])
-    store.write(layout.SUMMARY, summary_text(findings))
-    if not findings.failures:
-        store.mark_finished(findings.plan)
+_SCORES_NOT_WRITTEN = ["role", "log", "left_out"]
+_COUNTS = [
+    *("switches", "tracks_with_switches", "gt_tracks", "ns", "fn", "fp", "ed", "ea", "ec", "ed_unmatched"),
+    *("n_gt_vertices", "n_pred_vertices", "n_gt_edges", "n_pred_edges"),
+]
 
 
-def _texts(findings: Findings, gallery: Gallery, errors_file: Path) -> dict[str, str]:
-    """The text of each file by its name. The errors can be many, so they go to their file a dataset at a time."""
-    texts, sections, by_length = dict[str, str](), [], []
-    with errors_file.open("w", encoding="utf-8", errors="replace", newline="") as errors:
-        errors.write(tables.table_text([], tables.ERRORS))
+class Built(NamedTuple):
+    files: list[str]  # relative to the folder: the plots, then `files.FINALS`
+    summary: str  # for the terminal
+    gate: str | None  # why the run must fail under `fail_if_worse`, in one line
+
+
+def build(sweep: Sweep, folder: Path) -> Built:
+    """Write every output into an empty draft folder."""
+    findings = find(sweep)
+    sections, by_cause, by_length, plots = [], [], [], []
+    with _created(folder / "errors.csv") as errors:  # they can be many, so they are held a dataset at a time
+        errors.write(csv_text(pd.DataFrame(columns=ERRORS)))
         for dataset in findings.datasets:
-            details = details_of(findings.root, dataset, findings.weights)
-            for detail in details:
-                errors.write(tables.errors_text(dataset, detail))
-                by_length += tables.by_length_rows(dataset, detail)
-            compared = findings.comparisons_of(dataset.name)
-            plots = plots_of(dataset, details, compared, findings.weights, findings.config["margin"])
-            texts |= {f"plots/{layout.folder_name(dataset.name)}/{plot.name}.svg": plot.svg for plot in plots}
-            sections.append(Section(dataset, [d.setting for d in details], plots, gallery.mistakes(dataset, details)))
-    return texts | {
-        "scores.csv": tables.scores_text(findings.datasets, findings.config["metrics"]),
-        "gaps.csv": tables.ranking_text([row for rows in findings.gaps.values() for row in rows]),
-        "summary.csv": tables.ranking_text(findings.summary),
-        "comparisons.csv": tables.table_text(findings.comparisons, comparison.COLUMNS),
-        "by_length.csv": tables.table_text(by_length, tables.BY_LENGTH),
-        layout.PAGE: render(findings, sections),
+            details = details_of(findings, dataset)
+            errors.write(csv_text(details.errors, header=False))
+            by_cause.append(details.causes)
+            by_length.append(details.by_length)
+            sections.append(section := page.section(findings, details))
+            plots += [(f"{files.PLOTS}/{folder_name(dataset)}/{plot.name}.svg", plot.svg) for plot in section.plots]
+    findings = replace(findings, causes=_stacked(by_cause), by_length=_stacked(by_length))
+    for name, text in (*plots, *_texts(findings).items(), (files.PAGE, page.render(findings, sections))):
+        with _created(folder / name) as file:
+            file.write(text)
+    return Built([*dict(plots), *files.FINALS], summary_text(findings), sentences.gate(findings))
+
+
+def _texts(findings: Findings) -> dict[str, str]:
+    scores = findings.sweep.scores.drop(columns=_SCORES_NOT_WRITTEN)
+    tables = {
+        "scores.csv": scores.astype({name: "Int64" for name in _COUNTS if name in scores}),
+        "gaps.csv": findings.gaps,
+        "summary.csv": findings.summary,
+        "comparisons.csv": findings.comparisons,
+        "leaderboard.csv": findings.leaderboard.drop(columns=["seconds", "peak_mb"]),
+        "causes.csv": findings.causes[causes.COLUMNS],
+        "by_length.csv": findings.by_length,
+        files.TIMINGS: findings.sweep.timings,
     }
+    return {name: csv_text(table) for name, table in tables.items()}
+
+
+def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
+
+
+def _created(path: Path) -> TextIO:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.open("w", encoding="utf-8", errors="replace", newline="")

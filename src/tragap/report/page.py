@@ -12,15 +12,10 @@ import yaml
 
 from .. import __version__
 from ..measures.aogm import OPERATIONS
-from ..measures.catalog import MEASURES
-from ..sweep.config import Config, params_words
-from ..sweep.download import without_secrets
-from ..sweep.merging import Dataset, Setting
-from ..sweep.tables import further_measures
 from . import sentences
+from .details import Details
 from .findings import Findings
-from .gallery import Mistake
-from .plots import Plot
+from .plots import Plot, plots_of
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "tifffile", "imagecodecs", "matplotlib", "snakemake")
 _LOG_TAIL_BYTES, _MOST_FAILURES = 1500, 100
@@ -28,10 +23,12 @@ _LOG_TAIL_BYTES, _MOST_FAILURES = 1500, 100
 
 @dataclass
 class Section:
-    dataset: Dataset
-    best: list[Setting]
+    dataset: str
     plots: list[Plot]
-    mistakes: list[Mistake]
+
+
+def section(findings: Findings, details: Details) -> Section:
+    return Section(details.dataset, plots_of(findings, details))
 
 
 def render(findings: Findings, sections: list[Section]) -> str:
@@ -45,40 +42,25 @@ def render(findings: Findings, sections: list[Section]) -> str:
     environment.filters |= {
         "number": sentences.number,
         "data_url": _data_url,
-        "words": params_words,
+        "words": sentences.params_words,
         "counted": sentences.counted,
     }
     environment.tests["nan"] = lambda value: value is None or isnan(value)
-    scores = [
-        row[name] for row in findings.summary for name in ("tra_perfect", "tra_end_to_end") if not isnan(row[name])
-    ]
-    measures = further_measures(findings.datasets, findings.config["metrics"])
+    scores = findings.summary[["tra_perfect", "tra_end_to_end"]].stack().dropna()
     return environment.get_template("page.html").render(
         findings=findings,
         sections=sections,
         say=sentences,
         pooled=sentences.pooled(findings),
         failures=[
-            (failure, _tail(findings.root / failure.outcome.log)) for failure in findings.failures[:_MOST_FAILURES]
+            (failure, _tail(Path(findings.sweep.output, failure.log))) for failure in findings.failures[:_MOST_FAILURES]
         ],
         lowest=min(0.99, floor(100 * min(scores, default=0)) / 100),
         operations=OPERATIONS,
-        measures={name: MEASURES[name].meaning for name in measures},
-        config=yaml.safe_dump(
-            _shareable(findings.config), sort_keys=False, allow_unicode=True, default_flow_style=None
-        ),
+        config=yaml.safe_dump(findings.config, sort_keys=False, allow_unicode=True, default_flow_style=None),
         versions={"tragap": __version__, "Python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
     )
-
-
-def _shareable(config: Config) -> Config:
-    """The page is made to be mailed, and a link to private data may carry a password or token."""
-    datasets = {
-        name: dataset | ({"url": without_secrets(dataset["url"])} if "url" in dataset else {})
-        for name, dataset in config["datasets"].items()
-    }
-    return config | {"datasets": datasets}
 
 
 def _data_url(content: str | bytes) -> str:

@@ -10,9 +10,9 @@ _THREAD_LIMITS = ("NUMBA_NUM_THREADS", "NUMEXPR_MAX_THREADS", "ZARR_THREADING__M
 
 def main(action: str, root: str, *job: str) -> int:
     if action == "report":
-        from ..report.build import build
+        from ..workflow.results import write_report
 
-        build(Path(root))
+        write_report(Path(root))
         return 0
     dataset, movie, name, threads = job
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, threads))

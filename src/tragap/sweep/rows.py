@@ -56,7 +56,7 @@ def score(root: Path, task: Mapping[str, Any]) -> dict[str, Any]:
 
     def result(threshold: float | None) -> dict[str, Any]:
         matched = stored.matched(threshold)
-        row = matched.score(weights, metrics=[*metrics, "division_f1"])  # which verdicts need
+        row = matched.score(weights, metrics=[*metrics, "division_f1", "tra_bridged"])  # which verdicts need
         del row["name"]
         errors = located.list_errors(matched.pairing, tables.truth)
         frames = located.frames_of(matched.pairing, errors.truth, errors.result)

@@ -86,11 +86,11 @@ class Session:
 
     def report_what_finished(self) -> None:
         """After a failure Snakemake skips the report, which has to show that failure."""
-        from ..report.build import build
+        from ..workflow.results import write_report
 
         if self._wants_report:
             with _mistakes_end_the_run():
-                build(self._store.root)
+                write_report(self._store.root)
 
     def _prepare_report(self) -> None:
         plan, store = self._plan, self._store

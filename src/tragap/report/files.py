@@ -1,0 +1,11 @@
+"""The names of the files that every report writes. The Snakefile reads them, so nothing heavy is imported here."""
+
+TABLES = (
+    *("scores.csv", "gaps.csv", "summary.csv", "comparisons.csv", "leaderboard.csv"),
+    *("causes.csv", "by_length.csv", "errors.csv"),
+)
+"""The tables whose bytes depend on the inputs alone."""
+TIMINGS = "timings.csv"
+PAGE = "report.html"
+FINALS = (*TABLES, TIMINGS, PAGE)
+PLOTS = "plots"
