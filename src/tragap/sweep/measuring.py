@@ -10,7 +10,7 @@ from ..io.frames.seg_folder import open_seg_truth
 from ..io.layouts import open_segmentation, open_tracking
 from ..io.tracking import Tracking
 from ..pixels.movie import stream
-from ..pixels.outlines import with_outlines
+from ..pixels.outlines import PerfectMasks
 from ..pixels.runs import Runs
 from ..pixels.scan import scan, scan_one, side_by_side
 from ..tracks.stitcher import assign
@@ -80,8 +80,7 @@ def _measure(
 def _perfect(truth: Tracking, outlines: Mapping[str, Any] | None) -> Iterator[tuple[Runs, Runs]]:
     if outlines is None:
         return ((runs, runs) for runs in stream(truth.masks, "the truth"))
-    frames = side_by_side(truth.masks, open_segmentation(outlines["path"]), "the outlines")
-    return ((markers, with_outlines(markers, shapes)) for markers, shapes in frames)
+    return iter(PerfectMasks(truth.masks, open_segmentation(outlines["path"])))
 
 
 def _kept(archive: Archive, frames: Iterator[tuple[Runs, Runs]]) -> Iterator[tuple[Runs, Runs]]:
