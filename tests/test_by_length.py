@@ -6,6 +6,8 @@ from tragap import compute_complete_tracks_by_length
 import oracle
 from helpers import noisy_pair, pair, random_pair
 
+pytestmark = pytest.mark.filterwarnings("ignore::tragap.InputWarning")  # noisy lineages contradict their masks
+
 EXAMPLE = pair("1.. 1.. .23 .23 2<1 3<1", "1.. 1.. .23 .24 2<1 3<1")
 
 

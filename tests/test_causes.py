@@ -12,6 +12,8 @@ from tragap.measures.causes import CAUSES, MASK_CAUSES
 import oracle
 from helpers import noisy_pair, pair, random_pair, subset
 
+pytestmark = pytest.mark.filterwarnings("ignore::tragap.InputWarning")  # noisy lineages contradict their masks
+
 
 @pytest.mark.parametrize(
     ("truth", "result", "expected"),

@@ -41,6 +41,29 @@ def test_text_and_the_list_of_errors(folders, tmp_path):
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "errors.csv"), matched.errors(), check_dtype=False)
 
 
+def test_the_causes_are_printed_largest_first(tmp_path):
+    done = command("score", *write_pair(tmp_path, *pair("12 12 12", "12 .2 13")))
+    lines = [line.split(":")[0].split() for line in done.stdout.split("\n\n")[2].splitlines()[1:]]
+    assert lines == [["missed", f"{13 / 66:.6f}", "3", "errors"], ["broken", "link", f"{1.5 / 66:.6f}", "1", "error"]]
+
+
+@pytest.mark.parametrize(
+    ("words", "lines"),
+    [
+        ("--fail-under tra=0.93,det=1", []),
+        ("--fail-under tra=0.95", ["tra is 0.930233, below --fail-under tra=0.95"]),
+        ("--fail-under TRA=0.9302326", [f"tra is {20 / 21.5}, below --fail-under tra=0.9302326"]),
+        ("--fail-under bc0=0 --fail-under edge_recall=.5", ["bc0 is undefined, so it", "edge_recall is 0.000000"]),
+    ],
+)
+def test_fail_under_says_why_after_all_is_written(words, lines, tmp_path):
+    folders = write_pair(tmp_path, *pair("1 1", "1 2"))
+    done = command("score", *words.split(), *folders, "--json", "--errors", tmp_path / "errors.csv")
+    assert done.returncode == bool(lines)
+    assert all(wanted in line for wanted, line in zip(lines, done.stderr.splitlines(), strict=True))
+    assert json.loads(done.stdout)["ea"] == sum(pd.read_csv(tmp_path / "errors.csv")["kind"] == "ea") == 1
+
+
 def test_a_real_result_scores_as_it_lies(data):
     done = command("score", data / "bacteria/TRA", data / "bacteria/RES", "--json")
     assert json.loads(done.stdout)["tra"] == pytest.approx(0.997738815, abs=1e-9)
@@ -74,6 +97,12 @@ def test_stitch_writes_a_ctc_result(tmp_path):
         ("score 01_GT short", "short has 2 frames"),
         ("score 01_GT 01_RES --metrics hoto", "unknown measure 'hoto'; choose from"),
         ("score 01_GT 01_RES --errors 01_RES/res_track.txt", "would write into the input"),
+        ("score 01_GT 01_RES --fail-under fn=0", "unknown score 'fn'; choose from tra, det"),
+        ("score 01_GT 01_RES --fail-under tra=95", "a number up to 1, such as tra=0.95"),
+        ("score 01_GT 01_RES --iou-threshold 0.3", "iou_threshold has no effect"),
+        ("convert 01_RES 01_RES/a.csv", "would write into the input"),
+        ("convert 01_RES short", "short: already exists"),
+        ("stitch 01_RES out --reach 1", "--reach has no effect"),
         ("score 01_GT", "required: RESULT"),
         ("stitch 01_RES out --iou-threshold 2", "iou_threshold must be a number from 0 to 1"),
         ("stitch 01_RES 01_RES/out", "would write into the input"),

@@ -8,6 +8,8 @@ import tragap
 
 from helpers import COUNTS, noisy_pair, pair, random_pair, subset, tiny, write_ctc
 
+pytestmark = pytest.mark.filterwarnings("ignore::tragap.InputWarning")  # noisy lineages contradict their masks
+
 NAN = float("nan")
 DIVIDING = "1. 1. 23 23 2<1 3<1"
 

@@ -12,6 +12,8 @@ import tragap
 import oracle
 from helpers import COUNTS, noisy_pair, pair, random_pair, subset, tiny
 
+pytestmark = pytest.mark.filterwarnings("ignore::tragap.InputWarning")  # noisy lineages contradict their masks
+
 # truth, result, then the counts that are not 0 and TRA, under ctc and (where it differs) under spacr
 CASES = {
     "swap": ("12 12 12", "12 12 21", ({"ed": 2, "ea": 2, "switches": 2}, 0.924242)),

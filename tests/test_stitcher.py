@@ -8,6 +8,8 @@ from tragap._util import assignment
 import oracle
 from helpers import noisy_pair, random_pair, tiny
 
+pytestmark = pytest.mark.filterwarnings("ignore::tragap.InputWarning")  # noisy lineages contradict their masks
+
 
 def best_total(weights):
     return weights[linear_sum_assignment(weights, maximize=True)].sum()

@@ -8,12 +8,15 @@ __version__ = "0.1.0"
 # Names load on first use, so that `tragap --help` and the workflow's planning need no NumPy.
 _MODULES = {
     "analysis.compare": ["compare"],
+    "_util.notes": ["InputWarning"],
+    "_util.problems": ["InputError"],
     "io.layouts": ["read"],
+    "linking": ["Tracks", "detections", "read_tracks"],
     "measures.aogm": ["AOGM_WEIGHTS"],
     "measures.by_length": ["CORRECT", "EMPTY", "INCORRECT", "compute_complete_tracks_by_length"],
     "measures.matched": ["Matched"],
+    "scorer": ["Scorer"],
     "scoring": [
-        "Scorer",
         "aogm_costs",
         "det_score",
         "identity_switches",
@@ -31,11 +34,17 @@ _MODULES = {
 __all__ = [name for names in _MODULES.values() for name in names]
 
 if TYPE_CHECKING:
+    from ._util.notes import InputWarning as InputWarning
+    from ._util.problems import InputError as InputError
     from .analysis.compare import compare as compare
     from .io.layouts import read as read
+    from .linking import Tracks as Tracks
+    from .linking import detections as detections
+    from .linking import read_tracks as read_tracks
     from .measures.aogm import AOGM_WEIGHTS as AOGM_WEIGHTS
     from .measures.by_length import *  # noqa: F403
     from .measures.matched import Matched as Matched
+    from .scorer import Scorer as Scorer
     from .scoring import *  # noqa: F403
     from .stitching import *  # noqa: F403
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._util.arrays import Array
-from .pixels.movie import HeldMovie, Masks, stream
+from .evaluation import Tracked, masks_to_stitch
+from .pixels.movie import HeldMovie, stream
 from .pixels.scan import scan_one
 from .pixels.tables import Objects, Overlaps, signed
 from .tracks.stitcher import Links, assign, chains, check_threshold
@@ -15,19 +16,43 @@ if TYPE_CHECKING:
 
 
 def overlap_counts(previous: Any, current: Any) -> tuple[Array, Array, Array]:
-    """The sorted labels of two frames, without 0, and the dense matrix of pixels that each pair shares."""
+    """The sorted labels of two frames, without 0, and the dense matrix of pixels that each pair shares.
+
+    previous, current: two frames of labels, of one shape. They give the matrix's rows and columns.
+
+    >>> import tragap
+    >>> tragap.overlap_counts([[1, 1, 2]], [[5, 5, 5]])[2].tolist()
+    [[2], [1]]
+    """
     objects, overlaps = _two_frames(previous, current)
     return _dense(objects, overlaps, overlaps.shared)
 
 
 def iou_matrix(previous: Any, current: Any) -> tuple[Array, Array, Array]:
-    """The sorted labels of two frames, without 0, and the dense matrix of each pair's intersection over union."""
+    """The sorted labels of two frames, without 0, and the dense matrix of each pair's intersection over union.
+
+    previous, current: two frames of labels, of one shape. They give the matrix's rows and columns.
+
+    >>> import tragap
+    >>> tragap.iou_matrix([[1, 1, 1, 2]], [[5, 5, 5, 5]])[2].tolist()
+    [[0.75], [0.25]]
+    """
     objects, overlaps = _two_frames(previous, current)
     return _dense(objects, overlaps, overlaps.iou(objects, objects))
 
 
 def link_frames(previous: Any, current: Any, iou_threshold: float = 0.1) -> list[tuple[int, int, float]]:
-    """The stitcher's links between two frames, as `(label_previous, label_current, iou)` by previous label."""
+    """The stitcher's links between two frames, as `(label_previous, label_current, iou)` by previous label.
+
+    It takes the one-to-one pairs with the greatest total IoU, and then drops those below the threshold.
+
+    previous, current: two frames of labels, of one shape.
+    iou_threshold: the least IoU of a link.
+
+    >>> import tragap
+    >>> tragap.link_frames([[1, 1, 1, 2]], [[5, 5, 5, 5]])
+    [(1, 5, 0.75)]
+    """
     threshold = check_threshold(iou_threshold)
     objects, overlaps = _two_frames(previous, current)
     links = assign(objects, overlaps)
@@ -36,14 +61,21 @@ def link_frames(previous: Any, current: Any, iou_threshold: float = 0.1) -> list
     return sorted(zip(*(column.tolist() for column in columns), strict=True))
 
 
-def stitch_by_iou(masks: Masks, iou_threshold: float = 0.1) -> tuple[Array, "pd.DataFrame"]:
-    """Link a segmentation by overlap.
+def stitch_by_iou(masks: Tracked, iou_threshold: float = 0.1) -> tuple[Array, "pd.DataFrame"]:
+    """Link a segmentation by overlap, as `link_frames` does between each two frames.
 
     Returns the movie painted with track ids, and a table of `frame, original_label, track_id, iou`, in which the
     IoU is NaN where a track starts.
+
+    masks: a `(T, Y, X)` or `(T, Z, Y, X)` array of labels, any sequence of frames, or a `Tracks` with masks.
+    iou_threshold: the least IoU of a link.
+
+    >>> import tragap
+    >>> tragap.stitch_by_iou([[[4, 0, 9]], [[7, 0, 3]]])[0].tolist()
+    [[[1, 0, 2]], [[1, 0, 2]]]
     """
     threshold = check_threshold(iou_threshold)
-    movie = HeldMovie(masks, "the segmentation")
+    movie = HeldMovie(masks_to_stitch(masks), "the segmentation")
     objects, motion = scan_one(stream(movie, movie.source), motion=True)
     return stitched_outputs(movie, objects, assign(objects, motion), threshold)
 

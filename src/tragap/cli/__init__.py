@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from .. import __version__
+from .._util.notes import printing_notes
 from .._util.problems import InputError, describe
 from . import reading
 
@@ -28,7 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Nothing here multiplies matrices, and starting the BLAS threads is a good part of a short command's time.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        status: int = import_module(f"{__name__}.{options.command}").run(options)
+        with printing_notes():
+            status: int = import_module(f"{__name__}.{options.command}").run(options)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -51,11 +53,17 @@ def _parser() -> argparse.ArgumentParser:
 
     score = command("score", "score one tracking against the truth")
     add = score.add_argument
-    add("truth", type=Path, metavar="TRUTH", help="a folder of frames, a stack or a graph")
-    add("result", type=Path, metavar="RESULT", help="the same, or a table of tracks with --segmentation")
+    add("truth", type=Path, metavar="TRUTH", help="a folder of frames, a stack, or a table or graph of tracks")
+    add("result", type=Path, metavar="RESULT", help="the same; either may be points with no masks")
     add("--json", action="store_true", help="print the row alone, as JSON")
     add("--metrics", action="extend", nargs="+", metavar="NAME", help="further measures: all, or names such as ct,bc1")
-    add("--errors", type=Path, metavar="FILE.csv", help="write each error with its frame, labels and position")
+    add("--errors", type=Path, metavar="FILE.csv", help="write each error with its frame, labels, position and cause")
+    add(
+        "--fail-under",
+        action="append",
+        metavar="SCORE=X",
+        help="exit with status 1 if a score is below X or undefined, such as tra=0.95; may be repeated",
+    )
     add("--convention", default="ctc", metavar="{ctc,spacr}", help="how edges are counted (default: ctc)")
     add(
         "--border",
@@ -66,18 +74,30 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--sparse", action="store_true", help="only some cells are annotated, so all extra objects are free")
     add("--seg-truth", type=Path, metavar="FOLDER", help="outlines for SEG (default: SEG beside the truth's TRA)")
-    add("--matcher", metavar="{ctc,iou,point}", help="how objects are matched (default: ctc)")
+    add(
+        "--matcher",
+        metavar="{ctc,iou,point}",
+        help="how objects are matched (default: ctc, or point given a radius or no masks)",
+    )
     add("--iou-threshold", type=float, metavar="X", help="for the iou matcher (default: 0.5)")
-    add("--radius", type=float, metavar="R", help="for the point matcher, in the units of --voxel-size")
-    add("--voxel-size", type=float, nargs="+", metavar="SIZE", help="(z) y x, for the point matcher (default: 1)")
+    add("--radius", type=float, metavar="R", help="match by distance, at most R in the units of --voxel-size")
+    add("--voxel-size", type=float, nargs="+", metavar="SIZE", help="(z) y x, for distances (default: 1)")
     reading.add_flags(score, "result")
     reading.add_flags(score, "truth", "truth-")
 
-    stitch = command("stitch", "link a segmentation by overlap, and write a CTC result folder")
-    stitch.add_argument("segmentation", type=Path, metavar="SEGMENTATION", help="a folder of frames, or a stack")
-    stitch.add_argument("output", type=Path, metavar="OUTPUT", help="a new or empty folder")
-    stitch.add_argument("--iou-threshold", type=float, default=0.1, metavar="X", help="the least IoU (default: 0.1)")
+    stitch = command("stitch", "link masks by overlap or points by distance, and write the tracks")
+    add, written = stitch.add_argument, "a .csv, a .geff, or a new folder for the Cell Tracking Challenge's layout"
+    add("segmentation", type=Path, metavar="SEGMENTATION", help="a folder of frames, a stack or a table of points")
+    add("output", type=Path, metavar="OUTPUT", help=written)
+    add("--iou-threshold", type=float, metavar="X", help="for masks, the least IoU (default: 0.1)")
+    add("--reach", type=float, metavar="X", help="for points, the longest link in units of their spacing (default: 1)")
+    add("--voxel-size", type=float, nargs="+", metavar="SIZE", help="(z) y x, for points (default: 1)")
     reading.add_flags(stitch, "segmentation", tracked=False)
+
+    convert = command("convert", "write a tracking in another format")
+    convert.add_argument("input", type=Path, metavar="IN", help="a tracking in any format that tragap reads")
+    convert.add_argument("output", type=Path, metavar="OUT", help=written)
+    reading.add_flags(convert, "input")
 
     workflow = command(
         "run",

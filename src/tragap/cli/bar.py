@@ -4,13 +4,17 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..pixels.movie import progress
+from ..pixels.movie import Movie, progress
 
 
 @contextmanager
-def frames_bar(total: int) -> Iterator[None]:
-    """Counts the frames that are read inside the block, once that has taken half a second."""
-    if not sys.stderr.isatty():
+def frames_bar(*sources: object) -> Iterator[None]:
+    """Counts the frames that are read inside the block, once that has taken half a second.
+
+    sources: each is read once, if it is a movie.
+    """
+    total = sum(len(source) for source in sources if isinstance(source, Movie))
+    if not total or not sys.stderr.isatty():
         yield
         return
     from tqdm import tqdm

@@ -1,10 +1,10 @@
 """Opens whatever lies at a path."""
 
-import warnings
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from .._util.notes import warn
 from .._util.problems import InputError, reading
 from ..pixels.movie import Movie
 from ..tracks.points import Points
@@ -37,6 +37,7 @@ def read(
 
     What was left out of the files, such as a parent that is in no frame, is given as a warning.
 
+    path: the frames, a stack, a graph or a table.
     segmentation: the masks that a table or graph of tracks refers to, if they do not lie with it.
     lineage: a track file, or a table of parents or edges, if it does not lie with the frames or the table.
     missing_frames: `"empty"` takes a frame number with no file for an empty frame.
@@ -67,8 +68,7 @@ def read(
             f"{path}: holds tracks but no masks; open it with read_tracks, "
             "or give the segmentation that they were made from"
         )
-    if tracking.remarks:
-        warnings.warn("\n".join(tracking.remarks[:10]), stacklevel=2)
+    warn(tracking.remarks)
     return tracking.masks, tracking.lineage
 
 

@@ -42,19 +42,23 @@ def costs(pairing: Pairing, weights: Mapping[str, float]) -> dict[str, Any]:
         "ed": carried - found + (unmatched if result.convention == "spacr" else 0),
         "ea": truth.edge_count - found,
         "ec": wrong_kind,
-    }
-    aogm_d, aogm_d0 = weighted(counts, weights, "ns", "fn", "fp"), weights["fn"] * len(truth)
-    return {
-        **counts,
         "ed_unmatched": unmatched,
         "n_gt_vertices": len(truth),
         "n_pred_vertices": len(result),
         "n_gt_edges": truth.edge_count,
         "n_pred_edges": result.edge_count,
+    }
+    return counts | totals(counts, weights)
+
+
+def totals(counts: Mapping[str, Any], weights: Mapping[str, float]) -> dict[str, float]:
+    """The weighted costs of a result, and of an empty one."""
+    aogm_d, aogm_d0 = weighted(counts, weights, "ns", "fn", "fp"), weights["fn"] * counts["n_gt_vertices"]
+    return {
         "aogm_d": aogm_d,
         "aogm_d0": aogm_d0,
         "aogm": aogm_d + weighted(counts, weights, "ed", "ea", "ec"),
-        "aogm_0": aogm_d0 + weights["ea"] * truth.edge_count,
+        "aogm_0": aogm_d0 + weights["ea"] * counts["n_gt_edges"],
     }
 
 

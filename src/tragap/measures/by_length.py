@@ -24,8 +24,19 @@ def compute_complete_tracks_by_length(
 ) -> dict[int, tuple[int, int]]:
     """`{length: (correct, total)}` over the truth's segments of each length in frames, from 1 to `max_length`.
 
-    Segments lie within whole lineages, or within tracklets if `lineages` is false. `error_type="ctc"` also wants
-    each edge's kind to be right. Under `"basic"`, the two relaxations accept a path for an edge that skips frames.
+    A segment is one step of a truth edge with all that descends from it within that length. It is correct when all
+    its edges are.
+
+    matched: what `match` returned.
+    max_length: the longest length, in frames.
+    lineages: whether segments lie within whole lineages, or else within tracklets.
+    error_type: `"basic"` wants each edge found, with no false division at its ends; `"ctc"` wants its kind right.
+    relax_skips_gt, relax_skips_pred: under `"basic"`, accept a path for an edge of that side that skips frames.
+
+    >>> import tragap
+    >>> matched = tragap.match([[[1]], [[1]], [[1]]], [[[1]], [[1]], [[2]]])
+    >>> tragap.compute_complete_tracks_by_length(matched, 2)
+    {1: (1, 2), 2: (0, 1)}
     """
     if isinstance(max_length, bool) or not isinstance(max_length, Integral) or max_length < 1:
         raise InputError(f"max_length must be a whole number of 1 or more, not {max_length!r}")

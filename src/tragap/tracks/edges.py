@@ -11,7 +11,7 @@ from .._util.problems import InputError
 
 def predecessors(edges: Any, frame: Array) -> Array:
     """The row that each detection's edge comes from, or -1. `edges` holds pairs of rows, the earlier first."""
-    pairs = _as_pairs(edges, len(frame))
+    pairs = as_pairs(edges, len(frame))
     source, target = pairs.T
 
     def refuse(wrong: Array, cause: str) -> None:
@@ -28,7 +28,7 @@ def predecessors(edges: Any, frame: Array) -> Array:
     return previous
 
 
-def _as_pairs(edges: Any, rows: int) -> Array:
+def as_pairs(edges: Any, rows: int) -> Array:
     expected = "edges must be pairs of row positions, of shape (n, 2)"
     if isinstance(edges, str | bytes) or not isinstance(edges, Iterable):
         raise InputError(f"{expected}, not {type(edges).__name__}")

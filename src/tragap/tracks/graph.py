@@ -79,6 +79,17 @@ class Graph:
         parent = find(tracks, self.parent[tracks])
         return Graph(self.frame[keep], track, previous, self.labels[tracks], parent, self.convention)
 
+    def without_pauses(self) -> "Graph":
+        """The same edges, with a new label wherever one returns after a pause."""
+        first = (~self.has_edge | self.is_division).nonzero()[0]
+        if len(first) == len(self.labels):
+            return self
+        returns = first[self.first[self.track[first]] != first]
+        first, top = np.append(self.first, returns), int(self.labels[-1])
+        labels = np.append(self.labels, np.arange(top + 1, top + 1 + len(returns), dtype=np.uint64))
+        track = number_tracks(self.previous, first)
+        return Graph(self.frame, track, self.previous, labels, follow(track, self.previous[first]), self.convention)
+
     def lineage(self) -> dict[int, int]:
         child = (self.parent >= 0).nonzero()[0]
         return dict(zip(self.labels[child].tolist(), self.labels[self.parent[child]].tolist(), strict=True))

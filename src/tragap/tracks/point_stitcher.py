@@ -14,6 +14,10 @@ def check_reach(reach: object) -> float:
     return check_number("reach", reach)
 
 
+def limit_of(reach: float, spacing: float) -> float:
+    return reach * spacing if reach else 0  # the spacing may be infinite
+
+
 def link(objects: Objects, limit: float, voxel_size: VoxelSize = None) -> Array:
     """Each vertex's partner in the frame before, or -1. `limit` is the reach times the spacing."""
     previous = np.full(len(objects), -1)

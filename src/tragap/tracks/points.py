@@ -22,8 +22,7 @@ class Points:
     @cached_property
     def rows(self) -> Array:
         """The row of each vertex: the rows by frame and then label."""
-        by_label = stable_order(number(self.label)[1])
-        return by_label[stable_order(self.frame[by_label])]
+        return vertex_order(self.frame, self.label)
 
     def objects(self) -> Objects:
         """The table of these points, each like a marker of one pixel."""
@@ -31,3 +30,9 @@ class Points:
         label, centre = self.label[self.rows].astype(np.uint64), self.position[self.rows].astype(float, copy=False)
         none = np.zeros(0, np.int64)
         return Objects(offsets, label, np.broadcast_to(1, len(label)), none, centre, none, none)
+
+
+def vertex_order(frame: Array, label: Array) -> Array:
+    """The rows by frame and then label."""
+    by_label = stable_order(number(label)[1])
+    return by_label[stable_order(frame[by_label])]

@@ -54,13 +54,13 @@ def tabulate(
             watch(t, None, runs)
             seg.extend(seg_truth.compare(t, None, runs) if seg_truth else ())
 
-        laid = _Laid(truth.source, known_truth, result, role, see)
+        laid = _Laid(truth, known_truth, result, role, see)
         objects, moved = scan_one(laid, geometry=True, motion=motion)
         scores = seg_truth.gather(seg, objects.frames) if seg_truth else None
         return _tables(known_truth, objects, laid.cover(), moved, scores)
     if isinstance(result, Points):
         objects = result.objects()
-        laid = _Laid(result.source, objects, truth, "the truth", lambda t, runs: watch(t, runs, None))
+        laid = _Laid(result, objects, truth, "the truth", lambda t, runs: watch(t, runs, None))
         if known_truth is None:
             known_truth = scan_one(laid, geometry=True)[0]
         else:
@@ -75,6 +75,23 @@ def tabulate(
     return scan(_watched(pairs, watch), geometry=geometry, motion=motion, seg_truth=seg_truth, known_truth=known_truth)
 
 
+def outside_notes(tables: Tables) -> list[str]:
+    """A note if points lie outside the other side's frames, as they do in other units or with their axes swapped."""
+    if tables.truth.has_masks == tables.result.has_masks:
+        return []
+    role, points, masks = (
+        ("result", tables.result, tables.truth) if tables.truth.has_masks else ("truth", tables.truth, tables.result)
+    )
+    if not (outside := ~_within(points.centre, masks.shape)).any():
+        return []
+    first = outside.argmax()
+    return [
+        f"{outside.sum():,} of the {role}'s {len(points):,} points lie outside the frames of shape "
+        f"{tuple(masks.shape.tolist())}, such as {points.centre[first].round(2).tolist()} in frame "
+        f"{points.frame[first]}; positions are (z,) y, x in pixels"
+    ]
+
+
 def _watched(pairs: Iterable[tuple[Runs, Runs]], watch: Watcher) -> Iterator[tuple[Runs, Runs]]:
     for t, pair in enumerate(pairs):
         watch(t, *pair)
@@ -84,10 +101,14 @@ def _watched(pairs: Iterable[tuple[Runs, Runs]], watch: Watcher) -> Iterator[tup
 class _Laid:
     """Points laid on a movie. Iterating gives the movie's runs, and notes the object under each point."""
 
-    def __init__(self, source: str, points: Objects, masks: Masks, role: str, see: Callable[[int, Runs], None]) -> None:
-        if isinstance(masks, Movie) and len(masks) < points.frames:  # its files may leave its length open
-            masks = masks.fit(np.broadcast_to(0, (points.frames, *masks.shape[1:])))
-        self._source, self._points, self._masks, self._role, self._see = source, points, masks, role, see
+    def __init__(
+        self, given: Points, points: Objects, masks: Masks, role: str, see: Callable[[int, Runs], None]
+    ) -> None:
+        if given.unit:
+            raise InputError(f"{given.source}: its positions are in {given.unit}; give pixel_size to lay them on masks")
+        if isinstance(masks, Movie):  # whose files may leave its length open
+            masks = masks.fit(np.broadcast_to(0, (max(points.frames, len(masks)), *masks.shape[1:])))
+        self._source, self._points, self._masks, self._role, self._see = given.source, points, masks, role, see
         self._under = np.full(len(points), -1)
 
     def __iter__(self) -> Iterator[Runs]:
@@ -117,10 +138,10 @@ def owners_at(runs: Runs, position: Array) -> Array:
         return np.full(len(position), -1)
     pixel = _pixels(position)
     offset = np.ravel_multi_index(tuple(pixel.T), runs.shape, mode="clip")
-    return np.where(within(position, runs.shape), runs.owner_at(offset), -1)
+    return np.where(_within(position, runs.shape), runs.owner_at(offset), -1)
 
 
-def within(position: Array, shape: Array | tuple[int, ...]) -> Array:
+def _within(position: Array, shape: Array | tuple[int, ...]) -> Array:
     """Whether each position lies in a frame of this shape."""
     pixel = _pixels(position)
     return np.all((pixel >= 0) & (pixel < shape), axis=1)

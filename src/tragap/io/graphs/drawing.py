@@ -71,6 +71,7 @@ class Drawing(Movie):
             raise InputError(f"{source}: a position or size is not a number")
         self._nodes, self._shapes, self._in_frame = nodes, shapes, nodes.by_frame()
         self._floating, self._size_known = shape is None, pixel_size is not None
+        self.has_made_up_scale = pixel_size is None
         if pixel_size is None:  # about sixteen pixels to a radius
             radius = np.median(shapes.radius) if shapes.radius.any() else 16
             pixel_size = [2.0 ** np.floor(np.log2(max(radius, 1e-9) / 16))] * shapes.position.shape[1]

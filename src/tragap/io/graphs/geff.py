@@ -128,7 +128,8 @@ class _Graph:
 def read_geff(path: Path, on: Movie | Points | None, open_masks: Callable[[Path], Any], options: Options) -> Tracking:
     with reading(path):
         graph = _Graph(path, options.columns)
-        tracklet = graph.find_role("track_id", (graph.metadata.track_node_props or {}).get("tracklet"))
+        ours = (graph.metadata.extra or {}).get("tragap", {}).get("track")
+        tracklet = graph.find_role("track_id", (graph.metadata.track_node_props or {}).get("tracklet"), ours)
         track = graph[tracklet].astype(np.int64) if tracklet else None
         directed = graph.metadata.directed and not graph.find("POSITION_X")  # TrackMate's graph is undirected
         found = nodes.from_edges(path, "node", graph.ids, _frames(graph), graph.edges, directed=directed, track=track)
