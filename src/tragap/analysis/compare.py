@@ -2,24 +2,23 @@
 
 from os import PathLike
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from .._util.problems import InputError, check_choice, check_number
 from ..measures.catalog import SCORES
-from .comparison import BESIDE, comparisons
 from .names import ALL, STITCHERS
-from .reading import tidy
-from .scores import Scores
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def compare(
-    scores: pd.DataFrame | str | PathLike[str],
+    scores: "pd.DataFrame | str | PathLike[str]",
     *,
     baseline: str | None = None,
     rank_by: str = "tra",
     margin: float = 0.001,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Compare every tracker with a baseline, on each dataset and segmentation and on all datasets together.
 
     Each movie is scored at the setting that is best on the dataset's other movies. The 95% interval of the mean
@@ -43,8 +42,19 @@ def compare(
 
     Examples
     --------
-    >>> compare("results/scores.csv", baseline="laptrack", rank_by="op_clb")[["tracker", "verdict"]]  # doctest: +SKIP
+    >>> import pandas as pd
+    >>> scores = pd.DataFrame({"movie": [1, 2, 3] * 2, "tracker": ["old"] * 3 + ["new"] * 3})
+    >>> scores = scores.assign(dataset="a", segmentation="s", params="{}", tra=[0.8, 0.7, 0.6, 0.9, 0.81, 0.69])
+    >>> compare(scores, baseline="old").loc[0, ["tracker", "verdict"]].tolist()
+    ['new', 'better']
     """
+    # These load pandas, which `from tragap import *` should not.
+    import pandas as pd
+
+    from .comparison import BESIDE, comparisons
+    from .reading import tidy
+    from .scores import Scores
+
     try:
         check_choice("score", rank_by, SCORES)
     except InputError as error:
