@@ -11,9 +11,54 @@ from PIL import Image
 
 import tragap
 
-from helpers import track_lines, write_ctc
+from helpers import tiny, track_lines, write_ctc
 
 WRITERS = {}
+
+# One movie with a division: tracked, with labels that mean nothing over time, and as a row for each detection.
+M, LINEAGE = tiny("1..4 1..4 23.4 23.4 2<1 3<1")
+UNTRACKED = tiny("2..1 1..2 31.2 23.1")[0]
+ROWS = pd.DataFrame(
+    {
+        "id": range(1, 11),
+        "t": [0, 0, 1, 1, 2, 2, 2, 3, 3, 3],
+        "y": 0.5,
+        "x": [0.5, 6.5, 0.5, 6.5, 0.5, 2.5, 6.5, 0.5, 2.5, 6.5],
+        "label": [2, 1, 1, 2, 3, 1, 2, 2, 3, 1],
+        "parent_id": [-1, -1, 1, 2, 3, 3, 4, 5, 6, 7],
+        "track_id": [1, 4, 1, 4, 2, 3, 4, 2, 3, 4],
+        "parent_track_id": [-1, -1, -1, -1, 1, 1, -1, 1, 1, -1],
+    }
+)
+
+
+def is_faithful(path, truth=M, **options):
+    masks, lineage = tragap.read(path, **options)
+    row = tragap.score_tracking(truth, masks, LINEAGE, lineage, metrics=["division_f1"])
+    return row["tra"] == row["division_f1"] == 1
+
+
+def save(path, content, encoding="utf-8"):
+    """Text, a table or an array, in the format of its name. A `#` in the name stands for each frame's number."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if "#" in path.name:
+        for t, frame in enumerate(content):
+            save(path.with_name(path.name.replace("#", f"{t:03}")), frame)
+    elif path.suffix == ".parquet":
+        content.to_parquet(path)
+    elif isinstance(content, str | pd.DataFrame):
+        path.write_text(content if isinstance(content, str) else content.to_csv(index=False), encoding)
+    elif path.suffix == ".tif":
+        tifffile.imwrite(path, content, photometric="minisblack")
+    elif path.suffix == ".png":
+        Image.fromarray(content).save(path)
+    elif path.suffix == ".zarr":
+        import zarr
+
+        zarr.create_array(path, data=content)
+    else:
+        np.save(path, content)
+    return path
 
 
 def writer(function):

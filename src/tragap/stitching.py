@@ -100,7 +100,7 @@ def stitched_outputs(
 
 
 def _two_frames(previous: Any, current: Any) -> tuple[Objects, Overlaps]:
-    return scan_one(stream([previous, current], "the two frames"), motion=True)
+    return scan_one(stream([previous, current], "the two frames", any_regions=True), motion=True)
 
 
 def _dense(objects: Objects, overlaps: Overlaps, values: Array) -> tuple[Array, Array, Array]:

@@ -9,13 +9,20 @@ _BORDERS = {
     50: "DIC-C2DH-HeLa Fluo-C2DL-Huh7 Fluo-C2DL-MSC Fluo-C3DH-H157 Fluo-N2DH-GOWT1 Fluo-N3DH-CE Fluo-N3DH-CHO "
     "PhC-C2DH-U373",
     25: "BF-C2DL-HSC BF-C2DL-MuSC Fluo-C3DL-MDA231 Fluo-N2DL-HeLa PhC-C2DL-PSC",
+    0: "Fluo-C3DH-A549 Fluo-C3DH-A549-SIM Fluo-N2DH-SIM+ Fluo-N3DH-SIM+ Fluo-N3DL-DRO Fluo-N3DL-TRIC Fluo-N3DL-TRIF",
 }
+_BORDER_OF = {name: width for width, known in _BORDERS.items() for name in known.split()}
+
+
+def dataset_of(truth: str | Path) -> Path | None:
+    """The nearest folder of a path that has exactly the name of one of the challenge's datasets."""
+    path = Path(os.path.abspath(truth))
+    return next((folder for folder in (path, *path.parents) if folder.name in _BORDER_OF), None)
 
 
 def border_of(truth: str | Path) -> int:
-    """The challenge's width if the path names one of its datasets, else 0."""
-    path = os.path.abspath(truth).lower()
-    return next((width for width, known in _BORDERS.items() if any(name in path for name in known.lower().split())), 0)
+    """The challenge's width for `dataset_of`, or 0."""
+    return _BORDER_OF[folder.name] if (folder := dataset_of(truth)) else 0
 
 
 def seg_truth_beside(truth: str | Path) -> Path | None:

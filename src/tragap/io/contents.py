@@ -91,10 +91,22 @@ def entries(folder: Path, listed: Iterable[str]) -> list[Entry]:
 
 
 def _may_hold_movie(folder: Path) -> bool:
-    endings = (*STACKS, *GRAPHS, ".png", ".csv", ".parquet")
+    endings = (*STACKS, *GRAPHS, ".png")
     return is_zarr(folder) or any(
         name.lower().endswith(endings) or (folder / name).is_dir() for name in names.visible(folder)
     )
+
+
+def table_files(folder: Path, listed: Iterable[str]) -> list[Path]:
+    """Those in a folder, and in its subfolders that hold no movie."""
+    paths = [folder / name for name in listed]
+    for inner in [path for path in paths if path.is_dir() and not _may_hold_movie(path)]:
+        paths += [inner / name for name in names.visible(inner)]
+    return [path for path in paths if path.suffix.lower() in table.SUFFIXES]
+
+
+def is_challenge(entry: Entry) -> bool:
+    return bool(entry.files and re.match("(mask|man_track)[0-9]", entry.name.lower()))
 
 
 def _holds_tracks(path: Path) -> bool:
@@ -109,7 +121,7 @@ def choose(folder: Path, found: list[Entry], *, has_track_file: bool, tracked: b
     graphs = [entry for entry in found if is_geff(entry.path) and not entry.files]
     if tracked and len(graphs) == 1 and not has_track_file:  # which knows its own masks
         return graphs[0]
-    challenge = [entry for entry in found if entry.files and re.match("(mask|man_track)[0-9]", entry.name.lower())]
+    challenge = list(filter(is_challenge, found))
     if has_track_file and len(challenge) == 1:
         return challenge[0]
     images = [entry for entry in found if entry.files or not is_graph(entry.path)]

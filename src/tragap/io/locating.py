@@ -89,7 +89,7 @@ def locate_among(folder: Path, listed: list[str], options: Options, *, tracked: 
     """The source that some entries of a folder make up."""
     found = contents.entries(folder, listed)
     has_track_file = bool(options.lineage) or any(name.lower() in contents.OFFICIAL for name in listed)
-    paths = [folder / name for name in listed if name.lower().endswith(SUFFIXES)]
+    paths = contents.table_files(folder, listed)
     tables = contents.link_tables(paths, options.columns) if tracked and not options.lineage else []
     lone = [path for path in paths if path.suffix.lower() != ".txt"]
     if any(rows.has("t") for rows in tables):  # whose positions raw images do not help with
@@ -105,7 +105,8 @@ def locate_among(folder: Path, listed: list[str], options: Options, *, tracked: 
     source = Source(entry) if entry.files else _locate(entry.path, options, tracked)
     if tables and source.graph is None and (has_track_file or not source.tables):
         source = replace(source, tables=contents.choose_tables(folder, tables), doubtful=[])
-    if tracked and entry.kind == Kind.LABELS and not source.tables and not _is_from_a_segmenter(source):
+    is_settled = (has_track_file and contents.is_challenge(entry)) or any(rows.has("t") for rows in tables)
+    if tracked and entry.kind == Kind.LABELS and not is_settled and not _is_from_a_segmenter(source):
         return replace(source, rivals=[other for other in found if other.kind == Kind.UNKNOWN])
     return source
 
@@ -123,7 +124,8 @@ def open_images(entry: Entry, options: Options) -> Movie:
         listed = names.visible(path)
         is_series = len(entry.files) > 1 or bool(names.numbers_in(entry.name))
         files = names.number_frames(path, list(entry.files)) if is_series else {0: entry.name}
-        movie = FolderMovie(path, files, options.fill, _extent(path, listed, files) if options.fill else None)
+        extent = _extent(path, listed, files) if options.fill else None
+        movie = FolderMovie(path, files, options.fill, extent, options.first_frame)
         movie.has_tracks = any(map(TRACK_FILE.fullmatch, listed))
         return movie
     if path.is_dir():

@@ -42,13 +42,15 @@ def open_source(source: Source, on: Movie | Points | None, options: Options) -> 
         return _read_graph(source.graph, on, options)
     if source.images is None:
         return _open_tables(source.tables, on, options)
-    masks = open_images(source.images, options)
+    # With a table of detections, `first_frame` speaks of the table.
+    is_dated = bool(source.tables) and tracks.lists_detections(Table(source.tables[0], options.columns))
+    masks = open_images(source.images, replace(options, first_frame=None) if is_dated else options)
+    _refuse_rivals(source, masks, options)
     if source.tables:
         return _join(masks, source.tables, options)
     if (options.columns or options.pixel_size) and not source.doubtful:
         option = "columns" if options.columns else "pixel_size"
         raise InputError(f"{masks.source}: {option} has no effect, since no table or graph comes with these masks")
-    _refuse_rivals(source, masks, options)
     return _settle_doubts(source.images.path, masks, source.doubtful, options) if source.doubtful else Tracking(masks)
 
 

@@ -1,7 +1,7 @@
 """What a user can say about a source that its files leave open."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -41,10 +41,6 @@ class Options:
         if file is not None and not file.is_file():
             raise InputError(f"{file}: " + ("a lineage is a file" if file.exists() else "no such file or folder"))
         return cls(missing_frames == "empty", _checked_size(pixel_size), checked_mapping(columns), first, file)
-
-    def counted_from_zero(self) -> "Options":
-        """For a format whose frames are known to count from 0."""
-        return replace(self, first_frame=self.first_frame or 0)
 
     def size_for(self, axes: int, source: object) -> Array:
         """The pixel size along each of so many axes."""

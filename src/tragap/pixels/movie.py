@@ -9,6 +9,7 @@ import numpy as np
 
 from .._util.arrays import Array
 from .._util.problems import InputError
+from .not_labels import ClassCheck, LineageLabelCheck
 from .runs import Runs, runs_of_frame
 
 Masks = Iterable[Any]
@@ -26,6 +27,7 @@ class Movie(Sequence[Array]):
         self.shape = (length, *map(int, frame_shape))
         self.ndim = len(self.shape)
         self.has_tracks = False  # whether a track file or graph came with the frames
+        self.is_from_imagej = False  # a stack of floats, as TrackMate exports its labels
         self.first_number = 0  # in the name of the first frame's file
         self.pixel_size: Sequence[float] | None = None  # (z,) y, x, where the file gives it
 
@@ -99,23 +101,30 @@ def name_of(masks: Masks, role: str) -> str:
     return masks.source if isinstance(masks, Movie) else role
 
 
-def stream(masks: Masks, role: str) -> Iterator[Runs]:
-    """The runs of each frame in turn, checked."""
-    name, tick = name_of(masks, role), progress.get()
-    shape = None
-    suspect = _BinaryMaskCheck(masks) if isinstance(masks, Movie) and not masks.has_tracks else None
+def stream(masks: Masks, role: str, *, any_regions: bool = False) -> Iterator[Runs]:
+    """The runs of each frame in turn, checked. Unless `any_regions`, each label must look like one cell."""
+    tick, shape = progress.get(), None
+    checks: list[ClassCheck | LineageLabelCheck] = []
+    where = masks.where if isinstance(masks, Movie) else lambda t: f"{role}, frame {t}"
+    if not any_regions and not getattr(masks, "has_tracks", False):
+        checks.append(ClassCheck(where, isinstance(masks, Movie) or _is_boolean(masks)))
+        checks += [LineageLabelCheck(where, masks.is_from_imagej)] if isinstance(masks, Movie) else []
     for t, runs in enumerate(_unchecked(masks, role)):
         shape = shape or runs.shape
         if runs.shape != shape:
-            where = masks.where(t) if isinstance(masks, Movie) else f"{name}, frame {t}"
-            raise InputError(f"{where}: its shape is {runs.shape}, but the first frame's is {shape}")
-        if suspect:
-            suspect.see(t, runs)
+            raise InputError(f"{where(t)}: its shape is {runs.shape}, but the first frame's is {shape}")
+        for check in checks:
+            check.see(t, runs)
         if tick:
             tick()
         yield runs
-    if suspect:
-        suspect.conclude()
+    for check in checks:
+        check.conclude()
+
+
+def _is_boolean(masks: Masks) -> bool:
+    first = masks[0] if isinstance(masks, list | tuple) and masks else masks
+    return str(getattr(first, "dtype", "")).endswith("bool")
 
 
 def _unchecked(masks: Masks, role: str) -> Iterator[Runs]:
@@ -129,36 +138,3 @@ def _unchecked(masks: Masks, role: str) -> Iterator[Runs]:
         raise InputError(f"{role}: expected an array or a sequence of frames, not {type(masks).__name__}")
     frames = (masks[t] for t in range(len(masks))) if not isinstance(masks, Iterable) else masks
     return (runs_of_frame(frame, f"{role}, frame {t}") for t, frame in enumerate(frames))
-
-
-class _BinaryMaskCheck:
-    """Refuses a movie whose only label covers separate regions: scored as one cell, it would mislead."""
-
-    def __init__(self, movie: Movie) -> None:
-        self.movie = movie
-        self.labels: set[int] = set()
-        self.split_frame: int | None = None
-
-    def see(self, t: int, runs: Runs) -> None:
-        if len(self.labels) <= 1:
-            self.labels.update(runs.labels[:2].tolist())
-            if len(self.labels) == 1 and self.split_frame is None and _is_split(runs):
-                self.split_frame = t
-
-    def conclude(self) -> None:
-        if len(self.labels) == 1 and self.split_frame is not None:
-            raise InputError(
-                f"{self.movie.where(self.split_frame)}: this is a binary mask, not labels: its only label, "
-                f"{min(self.labels)}, covers separate regions; give each cell its own (scipy.ndimage.label does)"
-            )
-
-
-def _is_split(runs: Runs) -> bool:
-    """Whether the foreground falls apart, counting pixels that meet at a corner as joined."""
-    if len(runs.start) < 2:
-        return False
-    from scipy import ndimage
-
-    foreground = runs.paint(np.ones(len(runs.labels), np.uint8))
-    box = ndimage.find_objects(foreground)[0]
-    return ndimage.label(foreground[box], np.ones((3,) * foreground.ndim))[1] > 1

@@ -37,19 +37,30 @@ def contradictions(claims: Sequence[Claim], objects: Objects, first_number: int 
     spans = dict(zip(labels.tolist(), found, strict=True))
     earliest = min((claim.frames[0] for claim in claims if claim.frames), default=0)
     shift = first_number if earliest >= first_number else 0
-    notes = [f"{claim.where}: {cause}" for claim in claims for cause in _causes(claim, spans, shift)]
+    pauses = _pauses(objects) if any(count <= end - begin for begin, end, count in spans.values()) else {}
+    notes = [f"{claim.where}: {cause}" for claim in claims for cause in _causes(claim, spans, pauses, shift)]
     if listed_in and (unlisted := sorted(spans.keys() - {claim.label for claim in claims})):
         notes.append(f"{listed_in}: no line for the drawn labels {', '.join(map(str, unlisted))}")
     return notes
 
 
-def _causes(claim: Claim, spans: dict[int, tuple[int, int, int]], shift: int) -> list[str]:
+def _pauses(objects: Objects) -> dict[int, int]:
+    """For each label that pauses, the first frame that it is absent from."""
+    order = np.argsort(objects.label, kind="stable")[::-1]
+    label, frame = objects.label[order], objects.frame[order]
+    resumes = (label[:-1] == label[1:]) & (frame[:-1] - frame[1:] > 1)
+    return dict(zip(label[1:][resumes].tolist(), (frame[1:][resumes] + 1).tolist(), strict=True))
+
+
+def _causes(claim: Claim, spans: dict[int, tuple[int, int, int]], pauses: dict[int, int], shift: int) -> list[str]:
     if claim.label not in spans:
         return [f"track {claim.label} is in no frame"]
-    begin, end, count = spans[claim.label]
+    begin, end, _ = spans[claim.label]
     causes = []
-    if claim.frames and (claim.frames != (begin + shift, end + shift) or count <= end - begin):
-        drawn = f"{begin + shift} to {end + shift}" + (" with a gap" if count <= end - begin else "")
+    if claim.frames and (claim.frames != (begin + shift, end + shift) or claim.label in pauses):
+        drawn = f"{begin + shift} to {end + shift}"
+        if claim.label in pauses:
+            drawn += f" with a gap at frame {pauses[claim.label] + shift}, which no edge spans"
         causes.append(
             f"track {claim.label} is listed in frames {claim.frames[0]} to {claim.frames[1]} but drawn in {drawn}"
         )

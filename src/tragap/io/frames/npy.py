@@ -14,7 +14,7 @@ from ..._util.problems import InputError, reading
 from ...pixels.movie import Movie
 from .axes import guess_names, movie_shape
 
-_NPZ_KEYS = ("arr_0", "masks", "labels", "segmentation", "tracked")
+_NPZ_KEYS = ("masks", "arr_0", "labels", "segmentation", "tracked")
 
 
 def read_header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, Any]:
@@ -60,8 +60,23 @@ def open_npy(path: Path) -> Movie:
 
 def open_npz(path: Path) -> Movie:
     with reading(path), zipfile.ZipFile(path) as archive:
-        members = {Path(member.filename).stem: member for member in archive.infolist()}
-        keys = [key for key in members if key in _NPZ_KEYS or len(members) == 1]
-        if len(keys) != 1:
-            raise InputError(f"{path}: cannot tell which of {', '.join(members)} holds the labels; name it masks")
-        return NpyMovie(path, archive.open(members[keys[0]]), members[keys[0]].file_size)
+        member = _member(path, archive, _NPZ_KEYS)
+        return NpyMovie(path, archive.open(member), member.file_size)
+
+
+def load_npz(path: Path) -> Array:
+    """The raw images in an archive, whole."""
+    with zipfile.ZipFile(path) as archive:
+        member = _member(path, archive, ("images", "arr_0", "raw", "X"))
+        limits.check(path, member.file_size, limits.UNPACKED_BYTES, "bytes unpacked")
+        return np.asarray(np.lib.format.read_array(archive.open(member), allow_pickle=False))
+
+
+def _member(path: Path, archive: zipfile.ZipFile, wanted: tuple[str, ...]) -> zipfile.ZipInfo:
+    members = {Path(member.filename).stem: member for member in archive.infolist()}
+    keys = [key for key in members if key in wanted or len(members) == 1]
+    if len(keys) != 1:
+        raise InputError(
+            f"{path}: cannot tell which of {', '.join(members)} holds the {wanted[0]}; name it {wanted[0]}"
+        )
+    return members[keys[0]]

@@ -220,6 +220,7 @@ class TiffMovie(Movie):
             frames, *frame_shape = movie_shape(path, self._planes.shape, self._planes.axes)
             self._numbers = np.atleast_1d(self._planes.numbers(2))
         super().__init__(path, frames, frame_shape)
+        self.is_from_imagej = path.name.startswith("LblImg") or (file.is_imagej and self._planes.dtype.kind == "f")
 
     def frame(self, t: int) -> Array:
         with reading(self.where(t)):

@@ -57,7 +57,7 @@ def read_btrack(path: Path, on: Movie | Points | None, options: Options) -> Trac
         frame, pairs = coords[objects, 0].astype(np.int64), (ids, summary[:, 3].astype(np.int64))
         position = options.in_pixels(drop_flat_z(coords[objects][:, [3, 2, 1]].astype(float)), path)
         found = nodes.from_tracks(path, frame, track, pairs)
-        return placed(path, own if on is None else on, found, Marks(position=position), options.counted_from_zero())
+        return placed(path, own if on is None else on, found, Marks(position=position), options, from_zero=True)
 
 
 def _passes(path: Path, stored: Any, coords: Array, expression: str) -> Array:

@@ -2,12 +2,16 @@
 
 import json
 import tarfile
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from ..._util import limits
+from ..._util.arrays import Array
 from ..._util.problems import InputError, reading
+from ...pixels.movie import HeldMovie
+from ...pixels.scan import scan_one
 from ..frames.npy import NpyMovie
 from ..options import Options
 from ..tracking import Tracking
@@ -38,8 +42,25 @@ def read_trk(path: Path) -> Tracking:
             (tracks,) = tracks
         pairs = [(int(label), track.get("parent") or -1) for label, track in tracks.items()]
         pairs += [(child, int(label)) for label, track in tracks.items() for child in track.get("daughters") or ()]
-        listed = [(t, int(label)) for label, track in tracks.items() for t in track["frames"]]
-        frame, label = np.array(listed, np.int64).reshape(-1, 2).T
+        listed = {int(label): {int(t) for t in track["frames"]} for label, track in tracks.items()}
         child, parent = np.array(pairs, np.int64).reshape(-1, 2).T
-    found = nodes.from_tracks(path, frame, label, (child, parent))
-    return placed(path, masks, found, Marks(label), Options(first_frame=0), keep_rest=True)
+    masks.has_tracks = True
+    held = HeldMovie(masks, str(path))  # the archive cannot be read twice without unpacking it twice
+    objects = scan_one(map(held.runs, range(len(held))))[0]
+    label = objects.label.astype(np.int64)
+    found = nodes.from_tracks(path, objects.frame, label, (child, parent))
+    found.remarks += _disagreements(path, listed, objects.frame, label)
+    return placed(path, held, found, Marks(label), Options(), from_zero=True)
+
+
+def _disagreements(path: Path, listed: dict[int, set[int]], frame: Array, label: Array) -> list[str]:
+    """The masks decide which frames a track is in."""
+    drawn = defaultdict(set)
+    for t, track in zip(frame.tolist(), label.tolist(), strict=True):
+        drawn[track].add(t)
+    notes = []
+    for track in sorted(listed.keys() | drawn.keys()):
+        if differ := drawn[track] ^ listed.get(track, set()):
+            cause = "drawn but not listed" if min(differ) in drawn[track] else "listed but not drawn"
+            notes.append(f"{path}: track {track} is {cause} in frame {min(differ)}")
+    return notes

@@ -113,8 +113,18 @@ class Drawing(Movie):
                 frame[tuple(pixels)] = self._nodes.label[node]
         for node, pixels in zip(nodes, drawn, strict=True):
             if pixels.size and not (frame[tuple(pixels)] == self._nodes.label[node]).any():
-                raise InputError(f"{self._nodes.where(node)}: is wholly covered by other shapes in frame {t}")
+                self._uncover(frame, node, pixels)
         return frame
+
+    def _uncover(self, frame: Array, node: int, pixels: Array) -> None:
+        """A shape that others hide is still a detection: it takes one pixel, from a shape that has more."""
+        labels, counts = np.unique(frame[tuple(pixels)], return_counts=True)
+        spare = [label for label, count in zip(labels, counts, strict=True) if count > 1 or (frame == label).sum() > 1]
+        if not (pixels := pixels[:, np.isin(frame[tuple(pixels)], spare)]).size:
+            raise InputError(f"{self._nodes.where(node)}: lies on the only pixel of another in its frame")
+        frame[tuple(pixels[:, np.linalg.norm(pixels.T - pixels.mean(axis=1), axis=1).argmin()])] = self._nodes.label[
+            node
+        ]
 
     def _layer(self, drawn: tuple[int, Array]) -> tuple[int, list[float]]:
         return -drawn[1].size, self._shapes.position[drawn[0]].tolist()

@@ -145,7 +145,7 @@ def read_geff(path: Path, on: Movie | Points | None, open_masks: Callable[[Path]
             grid = shape if shape and len(shape) == axes + 1 else None
             return drawn(path, found, shapes, None if size is None else size.tolist(), grid)
         marks = _marks(graph, named, options, keep_z=on is None or (isinstance(on, Movie) and on.ndim == 4))
-        return placed(path, on, found, marks, options.counted_from_zero())
+        return placed(path, on, found, marks, options, from_zero=True)
 
 
 def _marks(graph: _Graph, named: list[str | None], options: Options, keep_z: bool) -> Marks:

@@ -214,14 +214,25 @@ def _over_points(
 
 
 def placed(
-    source: object, on: Movie | Points | None, nodes: Nodes, marks: Marks, options: Options, *, keep_rest: bool = False
+    source: object,
+    on: Movie | Points | None,
+    nodes: Nodes,
+    marks: Marks,
+    options: Options,
+    *,
+    keep_rest: bool = False,
+    from_zero: bool = False,
 ) -> Tracking:
-    """The nodes as the objects that they mark in a segmentation, or else as points."""
+    """The nodes as the objects that they mark in a segmentation, or else as points.
+
+    from_zero: the format counts frames from 0, so its numbers are in doubt only if the masks' own do not.
+    """
     found: Movie | Points
     if isinstance(on, Movie):
         if marks.unit and marks.label is None:
             raise InputError(f"{source}: its positions are in {marks.unit}, so they need pixel_size to lie on masks")
-        found = Overlay(source, on, nodes, marks, options.first_frame, keep_rest)
+        first = 0 if options.first_frame is None and from_zero and not on.first_number else options.first_frame
+        found = Overlay(source, on, nodes, marks, first, keep_rest)
     elif on is not None and marks.position is None and marks.label is not None:
         found = _over_points(source, on, nodes, marks.label, options, keep_rest)
     else:

@@ -43,7 +43,7 @@ def read_trackmate(path: Path, on: Movie | Points | None, options: Options) -> T
         if not all(value > 0 for value in size):
             raise InputError(f"{path}: Settings/ImageData gives no calibration for the image; give pixel_size")
         if on is not None or shape is None:
-            return placed(path, on, found, Marks(position=position / size), options.counted_from_zero())
+            return placed(path, on, found, Marks(position=position / size), options, from_zero=True)
         outlines = [
             np.array(spot.text.split(), float).reshape(-1, 2)[:, ::-1] + centre
             if axes == 2 and int(spot.get("ROI_N_POINTS", 0)) > 2

@@ -80,13 +80,15 @@ class TextFile:
         at = max(
             range(start), key=lambda index: (self._known(rows[index]), -index if self._known(rows[index]) else index)
         )
+        if at and self._known(_overlaid(rows[at - 1], rows[at])) > self._known(rows[at]) and not rows[at][0].strip():
+            at -= 1
         header = rows[at]
         # TrackMate repeats its names in other words, Mastodon splits them over two lines, and both add the units.
         while at + 1 < start and not any(_NUMBER.fullmatch(cell.strip()) for cell in rows[at + 1]):
             pairs = [(upper, lower.strip()) for upper, lower in zip_longest(header, rows[at + 1], fillvalue="")]
             if all(_UNIT.fullmatch(lower) for _, lower in pairs if lower):
                 header = [f"{upper} {lower}".strip() for upper, lower in pairs]
-            elif self._known(merged := [lower or upper for upper, lower in pairs]) > self._known(header):
+            elif self._known(merged := _overlaid(header, rows[at + 1])) > self._known(header):
                 header = merged
             elif not self._known(rows[at + 1]):
                 break
@@ -185,6 +187,10 @@ def _number_or_infinity(cell: str) -> float:
 
 def _joined(parts: list[Array]) -> Array:
     return np.concatenate(parts) if parts else np.zeros(0, np.int64)
+
+
+def _overlaid(upper: list[str], lower: list[str]) -> list[str]:
+    return [below.strip() or above for above, below in zip_longest(upper, lower, fillvalue="")]
 
 
 def _has_content(line: str) -> bool:
