@@ -145,7 +145,9 @@ def test_frames_from_one_may_lack_the_first_or_the_last(name, first, absent, tmp
     for t in {0, 1, 2, 3} - {absent}:
         save(tmp_path / name.format(first + t), MOVING[t])
     expected = MOVING * (np.arange(4) != absent)[:, None, None]
-    np.testing.assert_array_equal(tragap.read(tmp_path, missing_frames="empty")[0].fit(MOVING), expected)
+    movie = tragap.read(tmp_path, missing_frames="empty")[0].fit(MOVING)
+    np.testing.assert_array_equal(movie, expected)
+    assert (movie.file_of(1), movie.file_of(absent)) == (name.format(first + 1), "")
 
 
 def test_frames_that_fit_either_way_need_first_frame(tmp_path):

@@ -45,7 +45,13 @@ def run(options: Namespace) -> int:
     row = matched.score(name=options.result.resolve().name)
     warn(truth.notes(matched.tables.truth) + result.notes(matched.tables.result))
     if border and options.border is None:
-        warn([f"extra objects within {border} pixels of the edge are free, as in the challenge; see --border"])
+        dataset = challenge.dataset_of(options.truth)
+        warn(
+            [
+                f"extra objects within {border} pixels of the edge are free, as in the challenge, "
+                f"since the truth lies in {dataset}; see --border"
+            ]
+        )
     if options.errors:
         atomic.write_text(options.errors, csv_text(matched.errors()))
     if options.json:  # which has no NaN

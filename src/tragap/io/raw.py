@@ -25,9 +25,15 @@ Loader = Callable[[int], tuple[Array, str]]
 class RawMovie(Movie):
     """Frames of `(Z,) Y, X`, and then `C` if there are several channels. They load on demand."""
 
-    def __init__(self, source: Path, length: int, load: Loader, frame_shape: Sequence[int] | None) -> None:
+    def __init__(
+        self, source: Path, length: int, load: Loader, frame_shape: Sequence[int] | None, files: Sequence[Path] = ()
+    ) -> None:
+        self._files = files
         self.source, self._load, self._masks_shape = str(source), load, frame_shape and tuple(frame_shape)
         super().__init__(source, length, self.frame(0).shape)
+
+    def file_of(self, t: int) -> str:
+        return self._files[t].name if self._files else super().file_of(t)
 
     def frame(self, t: int) -> Array:
         with reading(self.where(t)):
@@ -96,7 +102,7 @@ def _open_folder(folder: Path, frame_shape: Sequence[int] | None) -> RawMovie:
         limits.check_movie(files[t], 1, array.shape)
         return np.array(array[()]), axes.rjust(len(array.shape), "Q")
 
-    return RawMovie(folder, len(files), load, frame_shape)
+    return RawMovie(folder, len(files), load, frame_shape, files)
 
 
 def _open_array(path: Path) -> tuple[Any, str]:

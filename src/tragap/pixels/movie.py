@@ -1,8 +1,8 @@
 """Movies whose frames load on demand, and the stream of runs that any movie gives."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextvars import ContextVar
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,10 @@ class Movie(Sequence[Array]):
 
     def where(self, t: int) -> str:
         return f"{self.source}, frame {t}"
+
+    def file_of(self, t: int) -> str:
+        """The name of the file that holds a frame, or nothing if it has none."""
+        return os.path.basename(self.source)
 
     def fit(self, other: Masks) -> "Movie":
         """This movie with what its files leave open, such as empty last frames, taken from its counterpart."""
@@ -130,7 +134,7 @@ def _is_boolean(masks: Masks) -> bool:
 def _unchecked(masks: Masks, role: str) -> Iterator[Runs]:
     if isinstance(masks, Movie):
         return map(masks.runs, range(len(masks)))
-    if isinstance(masks, str | PathLike):
+    if isinstance(masks, str | os.PathLike):
         raise InputError(f"{role}: expected frames, not the path {masks}; open it with tragap.read")
     if len(shape := getattr(masks, "shape", (0, 0, 0))) not in (3, 4):
         raise InputError(f"{role}: a movie's axes are (T, Y, X) or (T, Z, Y, X), but its shape is {tuple(shape)}")

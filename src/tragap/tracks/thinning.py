@@ -118,6 +118,9 @@ class _Thinned(Movie):
     def where(self, t: int) -> str:
         return self._movie.where(self._frames[t])
 
+    def file_of(self, t: int) -> str:
+        return self._movie.file_of(self._frames[t])
+
 
 class _Relabelled(RunMovie):
     def __init__(self, movie: Movie, labels: list[Array]) -> None:
@@ -127,3 +130,6 @@ class _Relabelled(RunMovie):
 
     def runs(self, t: int) -> Runs:
         return self._movie.runs(t).relabel(self._labels[t])
+
+    def file_of(self, t: int) -> str:
+        return self._movie.file_of(t)

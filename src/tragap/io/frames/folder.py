@@ -118,6 +118,9 @@ class FolderMovie(Movie):
         name = self._files.get(self.first_number + t)
         return None if name is None else self._folder / name
 
+    def file_of(self, t: int) -> str:
+        return self._files.get(self.first_number + t, "")
+
     def where(self, t: int) -> str:
         return f"{self._path(t) or self.source} (frame {t})"
 
@@ -134,7 +137,7 @@ class _Slices(Movie):
     """A 2-D movie that was saved as one volume, as Cellpose's stitching saves it."""
 
     def __init__(self, volume: Movie) -> None:
-        super().__init__(volume.source, volume.shape[1], volume.shape[2:])
+        super().__init__(Path(volume.source, volume.file_of(0)), volume.shape[1], volume.shape[2:])
         self._volume = volume.frame(0)
 
     def frame(self, t: int) -> Array:

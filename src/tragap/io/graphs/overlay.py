@@ -48,6 +48,9 @@ class Overlay(RunMovie):
         longer.shift = self.shift + longer._masks.first_number - self._masks.first_number
         return longer
 
+    def file_of(self, t: int) -> str:
+        return self._masks.file_of(t)
+
     @cached_property
     def shift(self) -> int:
         """The number that the nodes give to the first frame: the one with which they fit the masks best."""
