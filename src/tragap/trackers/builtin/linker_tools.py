@@ -13,7 +13,9 @@ VoxelSize = Sequence[float] | float
 
 def length(distance: float | None, reach: float | None, spacing: float, default: float) -> float:
     """A length that was given as it is, or in spacings, or not at all."""
-    return distance if distance is not None else reach * spacing if reach is not None else default
+    if reach is not None:
+        return reach and reach * spacing  # the spacing of lone cells is infinite, and 0 still means 0
+    return default if distance is None else distance
 
 
 def positions(detections: pd.DataFrame, voxel_size: VoxelSize) -> Array:

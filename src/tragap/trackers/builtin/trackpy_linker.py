@@ -1,9 +1,10 @@
 """trackpy: the Crocker-Grier linker. It knows no divisions."""
 
-import numpy as np
 import pandas as pd
 import trackpy
 from linker_tools import VoxelSize, length, positions, rows_by_frame
+
+trackpy.quiet()
 
 
 def link(
@@ -23,16 +24,13 @@ def link(
     frames = (position[in_frame] for in_frame in rows)
     # Where too many cells compete for the same links, trackpy gives up unless it may shrink the limit there.
     stop = min(limit, spacing) / 100 if adaptive else None
+    # Its default strategy changes when Numba is installed, and with it which crowds count as too large.
+    linked = trackpy.link_iter(frames, limit, memory=int(memory), adaptive_stop=stop, link_strategy="nonrecursive")
     edges = []
     last_row: dict[int, int] = {}
-    for t, particles in trackpy.link_iter(frames, limit, memory=int(memory), adaptive_stop=stop):
+    for t, particles in linked:
         for particle, row in zip(particles, rows[t], strict=True):
             if particle in last_row:
                 edges.append((last_row[particle], row))
             last_row[particle] = row
     return edges
-
-
-trackpy.quiet()
-# Numba compiles the solver for the first crowd that it meets. Here, that is once for all settings.
-list(trackpy.link_iter([np.eye(4)[:, :2] + np.arange(4)[:, None]] * 2, 10))
