@@ -109,6 +109,8 @@ def _parser() -> argparse.ArgumentParser:
     workflow.add_argument("--cores", metavar="N", help="how many cores to use (default: all)")
     workflow.add_argument("--profile", metavar="NAME", help="slurm, or any Snakemake profile")
 
-    init = command("init", "print a config for the Cell Tracking Challenge datasets in a folder")
-    init.add_argument("folder", type=Path, metavar="FOLDER", help="searched for NN_GT/TRA, at any depth")
+    init = command("init", "print a config for the Cell Tracking Challenge datasets in a folder, or for one by name")
+    add = init.add_argument
+    add("folder", type=Path, metavar="FOLDER|NAME", help="searched for NN_GT/TRA; or a name such as Fluo-N2DL-HeLa")
+    add("--trackers", action="extend", nargs="+", metavar="NAME", help="built-ins to add, such as laptrack,motile")
     return parser
