@@ -1,7 +1,6 @@
 """Each format against its own library, on the bacteria movie."""
 
 import io
-import sys
 import tarfile
 import tempfile
 from collections import deque
@@ -20,9 +19,7 @@ import tragap
 
 import movies
 from timing import agree, costs, heading, once, race, report
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from formats import WRITERS, Sample
+from writers import WRITERS, Sample
 
 
 def _tiffs(folder, pattern="seg/*.tif"):

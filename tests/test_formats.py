@@ -1,6 +1,10 @@
 """What each tool writes reads as the same tracking."""
 
+import io
+import json
+import shutil
 import sys
+import tarfile
 from collections import Counter
 
 import numpy as np
@@ -8,9 +12,10 @@ import pytest
 import tifffile
 
 import tragap
+from tragap.io.layouts import peek
 from tragap.simulation import simulate_segmentation, simulate_truth
 
-from formats import WRITERS, Sample, trackmate_text
+from formats import LINEAGE, ROWS, WRITERS, M, Sample, is_faithful, save, trackmate_text
 from helpers import score_paths, tiny, track_lines, write_ctc
 
 
@@ -219,3 +224,82 @@ def test_trackmate_gaps_read_and_fusions_are_refused(ecoli):
     assert any(b[0] - a[0] > 1 for a, b in edges)
     with pytest.raises(ValueError, match=r"with_fusions.xml, spot \d+: has two parents \(a merge or fusion\)"):
         tragap.read(ecoli("_with_fusions.xml"))
+
+
+def test_a_trackmate_spot_that_another_hides_is_still_a_detection(tmp_path):
+    spots = [
+        f'<Spot ID="{n}" FRAME="{n // 2}" POSITION_X="4" POSITION_Y="4" POSITION_Z="0" RADIUS="2"/>' for n in range(4)
+    ]
+    (tmp_path / "a.xml").write_text(trackmate_text(spots, [[(0, 2)], [(1, 3)]], [0, 1], (2, 1, 9, 9), 1))
+    masks, lineage = tragap.read(tmp_path / "a.xml")
+    assert sorted(np.bincount(masks[0].ravel())[1:]) == [1, 12]
+    assert len(tragap.tracking_graph(masks, lineage)["edges"]) == 2
+
+
+def geff_of_m(path, nodes, edges=None, edge_flags=None, **metadata):
+    from geff import GeffMetadata
+    from geff.core_io import write_arrays
+
+    def stored(columns):
+        return {name: {"values": np.asarray(values), "missing": None} for name, values in columns.items()}
+
+    links = ROWS[ROWS.parent_id > 0][["parent_id", "id"]].to_numpy().tolist() + (edges or [])
+    metadata = GeffMetadata(directed=True, node_props_metadata={}, edge_props_metadata={}, **metadata)
+    write_arrays(path, np.array(ROWS.id), stored(nodes), np.array(links), stored(edge_flags or {}), metadata)
+    return path
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        {"frame": ROWS.t, "centroid-0": ROWS.y, "centroid-1": ROWS.x},
+        {"t": ROWS.t, "pos": ROWS[["y", "x"]]},
+        {"t": ROWS.t, "y": ROWS.y, "x": ROWS.x, "label": ROWS.track_id},
+    ],
+    ids=" ".join,
+)
+def test_geff_without_axes_or_masks(nodes, tmp_path):
+    path = geff_of_m(tmp_path / "a.geff", nodes, [[1, 4]], {"solution": [True] * 8 + [False]})
+    assert is_faithful(path, segmentation=save(tmp_path / "seg.npy", M))
+    assert tragap.score_tracking(M, tragap.read_tracks(path), LINEAGE)["tra"] == 1
+    assert not peek(path).has_masks
+
+
+@pytest.mark.parametrize("flag", ["solution", "VISIBILITY"])
+def test_geff_nodes_that_are_hidden_or_not_chosen(flag, tmp_path):
+    nodes = {"t": ROWS.t, "y": ROWS.y, "x": ROWS.x, flag: (ROWS.id != 10).astype(int)}
+    tracks = tragap.read_tracks(geff_of_m(tmp_path / "a.geff", nodes))
+    assert (len(tracks.detections), len(tracks.edges)) == (9, 7)
+
+
+def test_a_geff_edge_that_runs_backwards(tmp_path):
+    nodes = {"t": ROWS.t.where(ROWS.id != 2, 2), "y": ROWS.y, "x": ROWS.x}
+    with pytest.raises(ValueError, match="runs backwards, from frame 2 to frame 1"):
+        tragap.read_tracks(geff_of_m(tmp_path / "a.geff", nodes))
+
+
+def test_btrack_counts_only_the_objects_that_pass_its_filter(data, tmp_path):
+    import h5py
+
+    shutil.copyfile(data / "tool-files/btrack/2d.h5", tmp_path / "a.h5")
+    expected = tragap.read_tracks(tmp_path / "a.h5").detections
+    with h5py.File(tmp_path / "a.h5", "r+") as file:
+        objects = file["objects/obj_type_1"]
+        coords = np.vstack([[0, 1, 1, 0, 0], objects.pop("coords")[()]])
+        objects["coords"], objects["properties/area"] = coords, [5] + [70] * 22
+        file["tracks/obj_type_1"].attrs["f_expr"] = "area>60"
+    assert tragap.read_tracks(tmp_path / "a.h5").detections.equals(expected)
+
+
+def test_a_trk_whose_frames_stop_early(tmp_path):
+    array = io.BytesIO()
+    np.save(array, M[..., None])
+    tracks = {1: [0, 1], 2: [2, 3], 3: [2, 3], 4: [0, 1]}
+    listed = {label: {"frames": frames, "parent": LINEAGE.get(label)} for label, frames in tracks.items()}
+    with tarfile.open(tmp_path / "a.trk", "w:gz") as archive:
+        for name, content in (("lineage.json", json.dumps(listed).encode()), ("tracked.npy", array.getvalue())):
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    with pytest.warns(UserWarning, match="track 4 is drawn but not listed in frame 2"):
+        assert is_faithful(tmp_path / "a.trk")

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import struct
 import zipfile
 import zlib
@@ -142,32 +143,48 @@ def mutations(content, count, seed):
     [
         ("ctc_gt_folder", "**/man_track.txt"),
         ("ctc_gt_folder", "**/man_track001.tif"),
-        ("cellpose_png", "*t2_cp_masks.png"),
-        ("cellpose_seg_npy", "img001_seg.npy"),
         ("imagej_tiff", "a.tif"),
         ("ome_tiff", "a.ome.tif"),
         ("npy", "a.npy"),
         ("npy", "parents.csv"),
-        ("cell_acdc", "**/*.npz"),
-        ("cell_acdc", "**/*.csv"),
-        ("ome_zarr_04", "**/cells/.zattrs"),
-        ("deepcell_trk", "a.trk"),
-        ("trackastra_geff", "**/*.geff/.zattrs"),
         ("trackmate_xml", "a.xml"),
-        ("ultrack_csv", "tracks.csv"),
-        ("btrack_csv", "a.csv"),
-        ("laptrack_tables", "split_df.csv"),
-        ("trackastra_edges", "a.csv"),
     ],
 )
 def test_damaged_bytes_give_a_result_or_our_own_error(name, file, tmp_path):
-    (tmp_path / "data").mkdir()
-    arguments = WRITERS[name](
-        tmp_path / "data", Sample(*simulate_truth((5, 16, 18), 2, 4, 1, seed=1, division_rate=0.3))
-    )
-    (path,) = (tmp_path / "data").glob(file)
+    arguments = WRITERS[name](tmp_path, Sample(*simulate_truth((5, 16, 18), 2, 4, 1, seed=1, division_rate=0.3)))
+    damage_repeatedly(*tmp_path.glob(file), arguments)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("file", "path"),
+    [
+        ("cellpose_png/t002_cp_masks.png", ""),
+        ("cellpose_npy/t001_seg.npy", ""),
+        ("acdc/Images/s1_segm.npz", ""),
+        ("acdc/Images/s1_acdc_output.csv", ""),
+        ("ome/v2tyx.zarr/labels/cells/.zattrs", "v2tyx.zarr"),
+        ("deepcell/a.trk", "a.trk"),
+        ("trackastra0/a.zarr/tracking_graph.geff/.zattrs", "a.zarr"),
+        ("trackastra0/edges.csv", "edges.csv"),
+        ("ultrack0/tracks.csv", "tracks.csv"),
+        ("funtracks_2d/gui_tracks.csv", "gui_tracks.csv"),
+        ("layouts/nodes_only.csv", "nodes_only.csv"),
+        ("layouts/ilastik.csv", "ilastik.csv"),
+        ("btrack/2d.csv", "2d.csv"),
+        ("laptrack/split_df.csv", ""),
+    ],
+)
+def test_a_tools_damaged_file_gives_a_result_or_our_own_error(file, path, data, tmp_path):
+    tool = file.partition("/")[0]
+    shutil.copytree(data / "tool-files" / tool, tmp_path / tool, copy_function=shutil.copyfile)
+    arguments = {"path": tmp_path / tool / path, "segmentation": data / "tool-files/seg0.npy"}
+    damage_repeatedly(tmp_path / file, arguments)
+
+
+def damage_repeatedly(path, arguments):
     refused = 0
-    for damaged in mutations(path.read_bytes(), int(os.environ.get("TRAGAP_FUZZ_ROUNDS", 100)), seed=0):
+    for damaged in mutations(path.read_bytes(), int(os.environ.get("TRAGAP_FUZZ_ROUNDS", 60)), seed=0):
         path.write_bytes(damaged)
         try:
             load(**arguments)

@@ -305,3 +305,13 @@ def test_real_point_truth(data):
     place = dict(zip(table.index, zip(table.t, table.z, table.y, table.x, strict=True), strict=True))
     expected = {(place[parent], place[row]) for row, parent in table.parent_id.items() if parent >= 0}
     assert point_edges(open_tracking(data / "astec/Pm07.csv")).keys() == expected
+
+
+def test_tables_as_spreadsheets_save_them(tmp_path):
+    path = tmp_path / "a.csv"
+    points = open_tracking(save(path, "id;t;y;x;\n-;frame;µm;µm;\n1;0;0,5;2;0\n2;1;0,5;3;1\n", "utf-16"))
+    assert (points.masks.position.tolist(), points.masks.unit) == ([[0.5, 2], [0.5, 3]], "µm")
+    assert "no row is linked to another" in points.remarks[0]
+    with pytest.raises(InputError, match=r"line 3: x '1.280' is ambiguous"):
+        open_tracking(save(path, "id;t;y;x\n1;0;5;640\n1;1;5;1.280\n"))
+    assert open_tracking(save(path, "id;t;y;x\n1;0;5;640\n1;1;5;1,28\n1;2;5;1,125\n")).masks.position[2, 1] == 1.125

@@ -64,7 +64,8 @@ _ROLES = {role: re.compile("|".join(f"({pattern})" for pattern in ranked)) for r
 _ALIASES = {"frame": "t", "time": "t", "track": "track_id", "first_frame": "begin", "last_frame": "end"}
 _NUMBERED_AXIS = re.compile("(?:centroid|coord|axis|dim)([0-3])")
 _KIN = re.compile("(?<!ap)(?<!trans)parent|mother|daughter|child|ancestor|predecessor|successor|progen|offspring")
-_UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$|[_ ](px|pix|pixels?|[uµμnm]m|microns?|s|sec|min|h)$", re.IGNORECASE)
+UNITS = "px|pix|pixels?|voxels?|frames?|[uµμnm]m|microns?|s|sec|min|h"
+_UNIT = re.compile(rf"\s*[(\[]([^()\[\]]*)[)\]]\s*$|[_ ](?!frame)({UNITS})$", re.IGNORECASE)
 _COUNTED_UNITS = re.compile("|px|pix|pixels?|voxels?|frames?|index|#", re.IGNORECASE)
 
 PARENTS = ("parent", "parent_id", "parent_track_id", "parent_id_tree", "relative_id")

@@ -88,12 +88,19 @@ def _take_as_track_file(table: Table) -> bool:
     return bool(is_borne_out.all()) and not any(map(columns.may_name_kin, table.names[1:3]))
 
 
+def empty_file_notes(table: Table) -> list[str]:
+    """A failed export leaves no bytes at all, whereas a tool that has no parents to give writes some."""
+    is_empty = table.source.suffix.lower() != ".txt" and not table.source.stat().st_size
+    return [f"{table.source}: the file is empty, so no track has a parent"] if is_empty else []
+
+
 def with_lineage(masks: Movie | Points, table: Table) -> Tracking:
     """Masks whose labels are track ids, with the lineage that a table gives them."""
     if isinstance(masks, Movie):
         masks.has_tracks = True
     if not table.names:
-        return Tracking(masks, listed_in=str(table.source) if table.source.suffix.lower() == ".txt" else "")
+        listed_in = str(table.source) if table.source.suffix.lower() == ".txt" else ""
+        return Tracking(masks, listed_in=listed_in, remarks=empty_file_notes(table))
     child, parent = parent_pairs(table)
     child_role, parent_role = _child_and_parent(table)
     if (zero := (child == 0) | ((parent == 0) & (table.key(child_role) == "childtrackid"))).any():

@@ -10,7 +10,7 @@ from ..._util.problems import InputError
 from ..graphs import nodes
 from ..graphs.nodes import Links, look_up
 from . import columns
-from .lineage import gives_parents, parent_pairs
+from .lineage import empty_file_notes, gives_parents, parent_pairs
 from .table import Table
 
 _DECIDE = "say which with columns, as parent_id={0} for a row's id or parent_track_id={0} for a track"
@@ -77,7 +77,11 @@ def read_links(rows: Rows, second: Table | None) -> Links:
             "name them with columns, as track_id=NAME"
         )
     if second is None or not second.names:
-        return _own_links(rows, must_be_whole=second is None)
+        links = _own_links(rows, must_be_whole=second is None)
+        if len(rows.frame) and np.ptp(rows.frame) and links.previous.max() < 0:
+            links.remarks.append(f"{table.source}: no row is linked to another, so each is a track of one frame")
+        links.remarks += [] if second is None else empty_file_notes(second)
+        return links
     links = _second_links(rows, second)
     if gives_parents(table) and (own := _own_links(rows, must_be_whole=False)):
         differ = (own.previous >= 0) & (links.previous != own.previous)

@@ -16,11 +16,11 @@ from . import columns
 from .text import BLANK, TextFile, parse_numbers
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
-_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,]000")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
 class ParquetFile:
-    has_header, has_three_zeros = True, False
+    has_header, has_three_zeros, separator = True, False, ""
 
     def __init__(self, path: Path) -> None:
         self._file = require("pyarrow.parquet", path).ParquetFile(path)
@@ -123,6 +123,11 @@ class Table:
     def real(self, role: str) -> Array:
         values, empty = self._of(role)
         self._refuse(role, empty | ~np.isfinite(values), "is not a number")
+        # Where commas do not part the cells, 640 and 1.280 may both be whole numbers.
+        if values.dtype.kind == "f" and self._file.separator not in ("", ",") and 0 < values.max(initial=0) < 1000:
+            is_whole = values == np.floor(values)
+            if is_whole.mean() > 0.1 and not is_whole.all() and (values == values.round(3)).all():
+                self._refuse_thousands(role)
         return values.astype(float, copy=False)
 
     def whole(self, role: str, *, blank: int | None = None, least: int | None = None) -> Array:
@@ -144,8 +149,8 @@ class Table:
 
     def _refuse_thousands(self, role: str) -> None:
         cells = self.text(role).tolist()
-        if any(cell.isdigit() for cell in cells):
-            grouped = np.array([bool(_THOUSANDS.fullmatch(cell)) for cell in cells])
+        grouped = np.array([bool(_THOUSANDS.fullmatch(cell)) for cell in cells])
+        if any(cell.isdigit() for cell in cells) and grouped.sum() == sum("." in cell or "," in cell for cell in cells):
             self._refuse(role, grouped, "is ambiguous; write it with no thousands separator")
 
     def _refuse(self, role: str, bad: Array, cause: str) -> None:

@@ -20,7 +20,7 @@ _BLANKS = {"", "nan", "na", "n/a", "#n/a", "null", "none", "<na>", "-", "[]"}
 _WORDS = {"true": "1", "false": "0"} | dict.fromkeys(_BLANKS, str(BLANK))
 _NUMBER = re.compile(r"[-+]?[0-9.,]*[0-9][0-9.,]*(e[-+]?[0-9]+)?", re.IGNORECASE)
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")  # but #DIV/0! is a spreadsheet's broken cell
-_UNIT = re.compile(r"[(\[].*[)\]]")
+_UNIT = re.compile(rf"-?|[(\[].*[)\]]|{columns.UNITS}", re.IGNORECASE)
 _HEAD_LINES = 100
 _BLOCK_CHARACTERS = 1 << 20
 
@@ -66,7 +66,10 @@ class TextFile:
             words = re.findall(r"[^#\s,;|]+", above)
             header = words if len(words) == _filled(rows[0]) and self._known(words) > 1 else None
         self.has_header, self._skipped = header is not None, numbers[start - 1] if start else 0
-        self.names = header[: _filled(header)] if header else [f"value {n + 1}" for n in range(_filled(rows[0]))]
+        if header is None:
+            self.names = [f"value {n + 1}" for n in range(_filled(rows[0]))]
+        else:  # a last column may have no name
+            self.names = header[: max(_filled(header), min(map(_filled, rows[start:]), default=0))]
 
     def _find_header(self, rows: list[list[str]]) -> tuple[list[str] | None, int]:
         """The names, and the first row of data. Of the lines before the numbers, the header is the one most like it."""
@@ -86,8 +89,8 @@ class TextFile:
         # TrackMate repeats its names in other words, Mastodon splits them over two lines, and both add the units.
         while at + 1 < start and not any(_NUMBER.fullmatch(cell.strip()) for cell in rows[at + 1]):
             pairs = [(upper, lower.strip()) for upper, lower in zip_longest(header, rows[at + 1], fillvalue="")]
-            if all(_UNIT.fullmatch(lower) for _, lower in pairs if lower):
-                header = [f"{upper} {lower}".strip() for upper, lower in pairs]
+            if all(_UNIT.fullmatch(lower) for _, lower in pairs):
+                header = [f"{upper} ({unit})" if (unit := lower.strip("()[]-")) else upper for upper, lower in pairs]
             elif self._known(merged := _overlaid(header, rows[at + 1])) > self._known(header):
                 header = merged
             elif not self._known(rows[at + 1]):
@@ -151,9 +154,14 @@ class TextFile:
         if "#" in text or not text.strip():
             return {}
         text = f"\n{text}\n" if mark == "," else f"\n{text}\n".replace(",", ".")
+        if block := self._parse_plain(text, kinds):
+            return block
         for gap in (mark + mark, mark + mark, mark + "\n", "\n" + mark) if mark != " " else ():
             text = text.replace(gap, f"{gap[0]}{BLANK}{gap[1]}")
-        lines = text[1:-1].split("\n")
+        return self._parse_plain(text, kinds)
+
+    def _parse_plain(self, text: str, kinds: dict[int, np.dtype]) -> dict[int, Array]:
+        lines, mark = text[1:-1].split("\n"), self.separator
         dtype = [(str(column), kinds.get(column, "U1")) for column in range(len(self.names))]
         try:
             rows = np.loadtxt(lines, dtype, comments=None, delimiter=mark.strip(" ") or None, quotechar='"', ndmin=1)
