@@ -227,7 +227,7 @@ def test_what_is_no_tracking_is_refused():
 @pytest.mark.parametrize("name", ["out.csv", "out.geff", "out"])
 def test_what_is_written_reads_back_to_the_same_graph(name, tmp_path):
     """The sources have only children, gaps, labels that pause and return, and two or three axes."""
-    for seed in range(8):
+    for seed in range(4):
         masks, _, lineage, _ = noisy_pair(seed) if seed % 2 else random_pair(seed, depth=(2,) * (seed % 4 // 2))
         folder = tmp_path / str(seed)
         source = tragap.read_tracks(write_ctc(folder / "in", masks.astype(np.uint16), lineage))

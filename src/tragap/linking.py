@@ -172,7 +172,9 @@ class Tracks:
             raise InputError(f"{role}: its detections have other rows than its edges were made for; make a new Tracks")
         if self._movie is not None:
             return self._movie, self._lineage
-        return Points(self._source or role, frame, positions_of(self._table), self._track, self._unit), self._lineage
+        rows = vertex_order(self._frame, self._track)
+        columns = self._frame[rows], positions_of(self._table)[rows], self._track[rows]
+        return Points(self._source or role, *columns, self._unit), self._lineage
 
     def _vertices(self) -> Array:
         """The vertex of each row."""
@@ -226,9 +228,9 @@ def read_tracks(
     graph = Graph.from_labels(objects, tracking.lineage, "ctc")
     table, previous, track = objects.columns() | {"track_id": signed(objects.label)}, graph.previous, objects.label
     if isinstance(found, Points):  # which keep the order of the file's rows
-        vertex = stable_order(found.rows)
+        vertex = stable_order(rows := found.rows)
         table = {name: column[vertex] for name, column in table.items()}
-        previous, track = follow(found.rows, previous)[vertex], track[vertex]
+        previous, track = follow(rows, previous)[vertex], track[vertex]
     edges = np.column_stack([previous, np.arange(len(previous))])[previous >= 0]
     movie, tracks = None if isinstance(found, Points) else found, Tracks.__new__(Tracks)
     tracks._keep(pd.DataFrame(table), edges, movie, movie, table["t"], track, graph.lineage())

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from .._util.arrays import Array, follow, sum_by_pair
+from .._util.arrays import Array, follow, group_starts, sum_by_pair
 from ..pixels.seg_truth import SegScores
-from ..tracks.graph import Graph, steps_within
+from ..tracks.graph import Graph
 from .bridges import Bridges, right_bridges
 from .matching import Matching
 
@@ -67,9 +67,11 @@ class Pairing:
 
     def changes(self, order: Array, group: Array, identity: Array) -> tuple[Array, Array]:
         detector = self.matching.detector
-        earlier, later = steps_within(order[detector[order] >= 0], group)
-        changed = identity[detector[earlier]] != identity[detector[later]]
-        return earlier[changed], later[changed]
+        order = order[(detector >= 0)[order]]
+        changed = group_starts(identity[detector[order]])[1:].nonzero()[0]
+        earlier, later = order[changed], order[changed + 1]
+        within = group[earlier] == group[later]
+        return earlier[within], later[within]
 
     @cached_property
     def paired(self) -> tuple[Array, Array]:

@@ -40,6 +40,7 @@ class Graph:
     @classmethod
     def from_labels(cls, objects: Objects, lineage: dict[int, int], convention: str) -> "Graph":
         labels, track = number(objects.label)
+        labels = labels.astype(np.uint64)
         frame = objects.frame
         order = stable_order(track)
         goes_on = (track[order[1:]] == track[order[:-1]]) & (np.diff(frame[order]) == 1)
@@ -120,9 +121,9 @@ class Graph:
         """The `(earlier, later)` vertices of each edge that skips frames, and of each label's pause."""
         before = self.previous
         if (self.size <= self.end - self.begin).any():
-            earlier, later = steps_within(self.track_order, self.track)
-            before = before.copy()
-            before[later] = earlier
+            order, before = self.track_order, before.copy()
+            goes_on = ~group_starts(self.track[order])[1:]
+            before[order[1:][goes_on]] = order[:-1][goes_on]
         later = ((before >= 0) & (self.frame - self.frame[before] > 1)).nonzero()[0]
         return before[later], later
 
@@ -178,9 +179,3 @@ class Graph:
     def ancestor(self) -> Array:
         """The first vertex of each vertex's lineage."""
         return roots(self.previous)
-
-
-def steps_within(order: Array, group: Array) -> tuple[Array, Array]:
-    """The neighbours in `order` that belong to one group, as `(earlier, later)` vertices."""
-    same = ~group_starts(group[order])[1:]
-    return order[:-1][same], order[1:][same]

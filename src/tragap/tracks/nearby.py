@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 VoxelSize = Sequence[float] | None
 
 _BATCH_POINTS = 1 << 14  # in one tree, unless one frame has more, so that it stays within the processor's cache
+_SAMPLE_STEP = 32
 NEAR_PAIRS = 3 * 10**7  # the most candidates between two frames
 
 
@@ -67,7 +68,7 @@ def near_pairs(left: Objects, right: Objects, radius: float, voxel_size: VoxelSi
     for first, stop in _batches(np.maximum(a, b), a * b):
         trees = _tree(left, first, stop, scale, span), _tree(right, first + lag, stop + lag, scale, span)
         if a[first] * b[first] > NEAR_PAIRS:
-            count = int(trees[0].count_neighbors(trees[1], min(radius, span)))
+            count = _count_if_many(*trees, min(radius, span))
             limits.check(f"frame {first}", count, NEAR_PAIRS, f"pairs of points within {radius:g} of each other")
         near = trees[0].sparse_distance_matrix(trees[1], min(radius, span), output_type="ndarray")
         worth = radius * (1 + 1e-9) + 1e-12 - near["v"]
@@ -81,6 +82,13 @@ def one_to_one(left: Objects, right: Objects, near: Near) -> Array:
     if (rivals := (~chosen).nonzero()[0]).size:
         chosen[rivals] = best_pairs(left.ranks(near.left[rivals]), right.ranks(near.right[rivals]), near.worth[rivals])
     return chosen
+
+
+def _count_if_many(left: "KDTree", right: "KDTree", radius: float) -> int:
+    """The pairs within the radius, or 0 if a sample shows them to be far from the limit."""
+    sample = left.data[left.indices[::_SAMPLE_STEP]]  # in the tree's order, so that no crowd is passed over
+    estimate = _SAMPLE_STEP * right.query_ball_point(sample, radius, return_length=True).sum()
+    return int(left.count_neighbors(right, radius)) if 4 * estimate > NEAR_PAIRS else 0
 
 
 def _span(scale: Array, *sides: Objects) -> float:

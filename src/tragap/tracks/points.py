@@ -1,7 +1,6 @@
 """Detections that have a position and no outline."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -19,7 +18,7 @@ class Points:
     label: Array  # from 1, and once in a frame; in a tracking it names the track
     unit: str = ""  # of the positions, if their file says that they are not in pixels and gives no scale
 
-    @cached_property
+    @property
     def rows(self) -> Array:
         """The row of each vertex: the rows by frame and then label."""
         return vertex_order(self.frame, self.label)
@@ -27,7 +26,11 @@ class Points:
     def objects(self) -> Objects:
         """The table of these points, each like a marker of one pixel."""
         offsets = np.append(0, np.cumsum(np.bincount(self.frame)))
-        label, centre = self.label[self.rows].astype(np.uint64), self.position[self.rows].astype(float, copy=False)
+        same_frame = self.frame[1:] == self.frame[:-1]
+        in_order = np.where(same_frame, self.label[1:] > self.label[:-1], self.frame[1:] > self.frame[:-1]).all()
+        rows = slice(None) if in_order else self.rows  # which spares a copy
+        label, centre = self.label[rows], self.position[rows].astype(float, copy=False)
+        label = label if label.dtype.kind == "u" else label.astype(np.uint64)
         none = np.zeros(0, np.int64)
         return Objects(offsets, label, np.broadcast_to(1, len(label)), none, centre, none, none)
 
