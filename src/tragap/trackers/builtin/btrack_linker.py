@@ -46,7 +46,7 @@ def link(
 
 
 def _joins(tracker: btrack.BayesianTracker) -> list[tuple[int, int]]:
-    """The pairs of tracklets that `tracker.optimise` would join. That call can abort, and hides a solver's failure."""
+    """The pairs of tracklets that `tracker.optimise` would join. Its own merge can read past the end of a table."""
     optimiser = TrackOptimiser()
     optimiser.hypotheses = tracker.hypotheses()
     chosen = [optimiser.hypotheses[index] for index in optimiser.optimise()]
