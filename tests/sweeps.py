@@ -3,13 +3,15 @@
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import yaml
 
+from tragap.report.files import TABLES
 from tragap.simulation import write_movie
-from tragap.sweep.layout import TABLES
 
 from helpers import ROOT
 
@@ -18,6 +20,20 @@ FORK = {"function": f"{ROOT}/examples/overlap_tracker.py:track"}
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 # With a cluster in sight, every start of Snakemake would ask it for its settings.
 NO_CLUSTER = os.environ | {"SLURM_CONF": os.devnull}
+STEPS = {"kept": "run", "tables": "measure", "rows": "score"}
+SPY = """
+import imagecodecs
+
+def spy(name, decode):
+    def decoding(*arguments, **options):
+        with open({log!r}, "a") as log:
+            print(name, file=log)
+        return decode(*arguments, **options)
+    setattr(imagecodecs, name, decoding)
+
+for name in ("tiff_decode", "lzw_decode"):
+    spy(name, getattr(imagecodecs, name))
+"""
 
 
 class Project:
@@ -52,17 +68,27 @@ class Project:
         return done.stderr + done.stdout
 
     def rerun(self, *options, **more):
-        """Run, and return the jobs that were started as `(movie, stage, segmentation[.tracker])`."""
-        before = self.job_logs()
+        """Run, and return the work that was done as `(movie, step, segmentation[.tracker])`."""
+        before = self.stored()
         self.printed = self.run(*options, **more)
-        return {job for job, started in self.job_logs().items() if started - before.get(job, set())}
+        return {
+            (path.parts[-3], STEPS[path.name.partition("-")[0]], ".".join(path.parent.name.split(".")[:2]))
+            for path, _ in self.stored().items() - before.items()
+        }
 
-    def job_logs(self):
-        logs = {}
-        for log in self.results.glob("logs/*/*/*.log"):
-            stage, *stem = log.name.rpartition("-")[0].split(".")
-            logs.setdefault((log.parent.name, stage, ".".join(stem[:2])), set()).add(log.stat().st_mtime_ns)
-        return logs
+    @contextmanager
+    def watching_pixels(self):
+        """Gives an `environment` in which each decoded strip of a TIFF adds to `frames`."""
+        spy = self.folder / "spy"
+        spy.mkdir(exist_ok=True)
+        (spy / "decoded").write_text("")
+        (spy / "sitecustomize.py").write_text(SPY.format(log=str(spy / "decoded")))
+        path = os.pathsep.join(filter(None, [str(spy), os.environ.get("PYTHONPATH")]))
+        yield (seen := SimpleNamespace(environment=NO_CLUSTER | {"PYTHONPATH": path}))
+        seen.frames = (spy / "decoded").read_text().split()
+
+    def stored(self):
+        return {path: path.stat().st_mtime_ns for path in self.results.glob(".tragap/results/*/*/*/*")}
 
     def table(self, name, **where):
         table = pd.read_csv(self.results / f"{name}.csv", dtype={"movie": str})

@@ -30,7 +30,7 @@ def test_an_installed_package_runs_a_sweep(source, project, tmp_path):
     shutil.rmtree(project.results)
     project.call([programs / "tragap", "run", "sweep.yaml", "--cores", "2"], env=bare)
     assert project.csv_bytes() == expected
-    assert "track_overlap_fork" in project.call([programs / "tragap", "run", "--dry-run"], env=bare)
+    assert "simulate" in project.call([programs / "tragap", "run", "--dry-run"], env=bare)
     shutil.rmtree(programs.parent)
 
 
@@ -56,4 +56,6 @@ def test_slurm_gives_the_local_runs_bytes(project):
     run = [*SNAKEMAKE[:2], "tragap", "run", "sweep.yaml", "--profile", "slurm", "--retries", "1", *quick.split()]
     project.call(run, status=1, env=os.environ)
     assert project.csv_bytes() == local
+    assert (project.folder / "01.jobs").read_text().split() == [partition, "700M"]  # it finished, and is not retried
+    assert len(list(project.results.glob("logs/track_fork.*"))) == 1  # one job served both movies
     assert (project.folder / "02.jobs").read_text().split() == [partition, "700M", partition, "1400M"]

@@ -12,13 +12,13 @@ import pytest
 import yaml
 
 from tragap._util import limits
-from tragap.sweep.config import resolve, settings
-from tragap.sweep.config_file import read_config_file
-from tragap.sweep.download import fetch
-from tragap.sweep.fingerprints import of_program
-from tragap.sweep.patterns import find_movies
-from tragap.sweep.planning import Planner
-from tragap.sweep.stages import Stage
+from tragap.sweep.config.file import read_config_file
+from tragap.sweep.config.programs import settings
+from tragap.sweep.config.resolve import resolve
+from tragap.sweep.jobs.download import fetch
+from tragap.sweep.plan.patterns import find_movies
+from tragap.sweep.plan.planner import Planner
+from tragap.sweep.store import Store
 
 from helpers import tiny, write_ctc
 
@@ -56,6 +56,20 @@ def test_configs_as_people_type_them(text, tmp_path):
         ("datasets: {all: {truth: a}}", "'all' is taken"),
         ("datasets: {a: {truth: a, segmentations: {perfect: b}}}", "'perfect' is taken"),
         ("datasets: !!python/object/apply:os.getcwd []", "not valid YAML"),
+        ("datasets:\n  a:\n    truth: {movie}", r'truth: put quotes round "{movie}"'),
+        ("datasets: {a: {truth: a, segmentations: {b: {movie}}}}", r'b: put quotes round "{movie}"'),
+        ("datasets: {a: {truth: a, every: [2]}, a (every 2): {truth: a}}", "is taken"),
+        (DATASETS + "baseline: mine", "baseline: unknown tracker 'mine'"),
+        (DATASETS + "fail_if_worse: true", "could never fail"),
+        (DATASETS + "trackers: {b: {linker: 'b:c', python: p, conda: c}}", "give one environment"),
+        (DATASETS + "trackers: {b: {linker: 'b:c', trials: 3}}", "trials has no effect"),
+        (DATASETS + "trackers: {b: {linker: 'b:c', settings: [{d: 1}], params: {d: 2}}}", "d is set in more than one"),
+        (DATASETS + "trackers: {b: {command: 'b {input} {output} {d}', settings: [{d: 1}, {}]}}", "placeholder 'd'"),
+        (DATASETS + "trackers: {b: {results: a, python: p}}", "python has no effect"),
+        (DATASETS + "trackers: {b: {builtin: laptrak}}", "did you mean 'laptrack'"),
+        (DATASETS + "trackers: {b: {builtin: laptrack, params: {memory: 1}}}", "trackers.b: .* no parameter 'memory'"),
+        (DATASETS + "trackers: {b: {builtin: laptrack, search: {gate: [1, 2]}}}", "no parameter 'gate'"),
+        (DATASETS + "trackers: {b: {linker: 'b:c', search: {d: [2, 1]}}}", "search.d: the range is reversed"),
         (DATASETS + "thresholds: [1.5]", "thresholds.0: must be at most 1"),
         (DATASETS + "thresholds: [.nan]", "thresholds.0: must be a number"),
         (DATASETS + "thresholds: 0,1", "thresholds.0: must be a number"),
@@ -82,52 +96,28 @@ def test_lists_are_swept_as_a_grid():
     assert [tuple(params.values()) for params in grid] == [(a, "x", c) for a in (1, 2) for c in ([3, 4], None)]
 
 
+def test_settings_are_crossed_with_the_grid_and_the_search():
+    given = {"linker": "a:b", "settings": [{"a": [1, 2]}, {"b": 3}], "params": {"c": [4, 5]}, "search": {"d": [0, 1]}}
+    tracker = resolve({"datasets": {"a": {"truth": "a"}}, "trackers": {"b": given | {"trials": 3}}})["trackers"]["b"]
+    found = settings(tracker)
+    drawn = [params.pop("d") for params in found]
+    assert found == [one | {"c": c} for one in given["settings"] for c in (4, 5) for _ in range(3)]
+    assert drawn == drawn[:3] * 4
+
+
 def test_too_many_jobs_are_refused(tmp_path):
     for number in range(501):
         (tmp_path / str(number)).mkdir()
     tracker = {"function": "a:b", "params": {"c": list(range(1000))}}
     config = resolve({"datasets": {"a": {"truth": f"{tmp_path}/{{movie}}"}}, "trackers": {"b": tracker}})
-    with pytest.raises(ValueError, match="jobs is past the limit"):
-        Planner(config, tmp_path / "out", {})
+    with pytest.raises(ValueError, match="results to score is past the limit"):
+        Planner(config, Store(tmp_path / "out"))
 
 
 def test_movies_are_found_in_natural_order(tmp_path):
     for name in ("10", "2", "é [1]", ".hidden"):
         (tmp_path / "a [b]" / name / f"{name}_GT").mkdir(parents=True)
     assert find_movies(f"{tmp_path}/{{dataset}}/{{movie}}/{{movie}}_GT", "a [b]") == ["2", "10", "é [1]"]
-
-
-@pytest.mark.parametrize(
-    "program", [{"function": "code/main.py:track"}, {"command": "python code/main.py {input} {output}"}], ids=str
-)
-def test_a_tracker_changes_with_what_it_imports_and_nothing_else(program, tmp_path, monkeypatch):
-    files = {
-        "code/main.py": "import json, helper, absent",
-        "code/helper.py": "def f():\n    import main, library\n    from package.inner import g",
-        "package/inner.py": "",
-        "code/unrelated.py": "",
-        "site-packages/library/__init__.py": "",
-        "site-packages/library-1.0.dist-info/METADATA": "",
-    }
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path / "site-packages")
-    seen = [of_program(program)]
-    for name in list(files)[:4]:
-        (tmp_path / name).write_text(files[name] + "\nedited = True")
-        seen.append(of_program(program))
-    (tmp_path / "site-packages/library-1.0.dist-info").rename(tmp_path / "site-packages/library-1.1.dist-info")
-    assert len({*seen, of_program(program)}) == 5
-    assert seen[3] == seen[4]
-
-
-@pytest.mark.parametrize("resource", ["mem_mb", "runtime"])
-def test_requests_follow_the_movie_and_grow_on_retry(resource):
-    request = partial(Stage("measure").request, resource)
-    assert request((100, 50, 512, 512), 1) < request((1000, 50, 512, 512), 1) < request((1000, 50, 2048, 2048), 1)
-    assert request((100, 512, 512), 2) == 2 * request((100, 512, 512), 1)
 
 
 @pytest.fixture
@@ -156,7 +146,9 @@ def test_a_dataset_is_downloaded_once(server, project, tmp_path):
         "sha256": hashlib.sha256((server.folder / "a.zip").read_bytes()).hexdigest(),
         "truth": "cells/{movie}_GT/TRA",
     }
-    project.run()
+    assert "download" in project.run("--dry-run")
+    assert (server.requests, project.results.exists()) == (0, False)
+    assert "hush" not in project.run("--printshellcmds")
     assert project.row("scores", iou_threshold=0.1).n_gt_vertices == 3
     assert project.rerun() == set()
     assert server.requests == 1
@@ -188,3 +180,16 @@ def test_a_bad_download_leaves_nothing(name, sha256, message, server, tmp_path, 
         fetch(f"{server.url}/{name}?token=hush", sha256, tmp_path / "out/data", tmp_path / "out/scratch")
     assert [path.name for path in (tmp_path / "out").rglob("*")] == ["scratch"]
     assert "hush" not in str(raised.value)
+
+
+def test_a_tar_is_unpacked_with_its_links(server, tmp_path):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/file").write_text("text")
+    (tmp_path / "a/soft").symlink_to("file")
+    (tmp_path / "a/hard").hardlink_to(tmp_path / "a/file")
+    with tarfile.open(server.folder / "a.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "a", "a")
+    fetch(f"{server.url}/a.tar.gz", None, tmp_path / "data", tmp_path / "scratch")
+    assert {path.name: path.read_text() for path in (tmp_path / "data/a").iterdir()} == dict.fromkeys(
+        ["file", "soft", "hard"], "text"
+    )

@@ -3,28 +3,26 @@
 import os
 import random
 import resource
-import shutil
 import signal
 import subprocess
 import time
 
 import pytest
 
-from helpers import ROOT
 from sweeps import NO_CLUSTER, TRACKERS, Project
 
 
 def test_a_faulty_tracker_fails_its_own_rows_and_is_all_that_is_retried(project):
     causes = {
         "crash": "RuntimeError: no GPU today",
-        "hang": "timeout of 10 s",
+        "hang": "timeout of 5 s",
         "shape": "has shape (63, 64)",
         "killed": "stopped from outside",
     }
     project.simulate(movies=1).pop("segmentations")
     for fault in causes:
         project.config["trackers"][fault] = {"function": f"{TRACKERS}:faulty", "params": {"fault": fault}}
-    project.config["trackers"]["hang"]["timeout"] = 10
+    project.config["trackers"]["hang"]["timeout"] = 5
     project.config["trackers"]["sound"] = {"function": f"{TRACKERS}:stitcher"}
     printed, answer = project.run(status=1), project.page().partition('id="ranking"')[0]
     assert set(project.table("scores", status="ok").tracker) == {"iou-stitcher", "sound"}
@@ -58,30 +56,22 @@ def assert_whole_or_absent(project, undisturbed):
         assert not (project.results / name).exists() or (project.results / name).read_bytes() == content
 
 
-def finished_jobs(project):
-    return {
-        path: path.stat().st_mtime_ns
-        for path in project.results.glob(".tragap/*/cells/*/*")
-        if path.suffix != ".failure"
-    }
-
-
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (2, 3))])
 def test_a_killed_run_resumes_to_the_same_bytes(seed, undisturbed, tmp_path):
     project, rng = prepared(tmp_path), random.Random(seed)
-    logs = 17 if seed == 0 else rng.randint(1, 16)  # the last log is the report's
+    results = rng.randint(1, 19)  # of 20
     with subprocess.Popen(project.command("--quiet"), cwd=tmp_path, env=NO_CLUSTER, start_new_session=True) as run:
-        while len(list(project.results.glob("logs/**/*.log"))) < logs:
+        while not (len(project.stored()) >= results if seed else (project.results / "logs/report.all.log").exists()):
             assert run.poll() is None
             time.sleep(0.01)
         time.sleep(rng.uniform(0, 0.3))
         os.killpg(run.pid, signal.SIGKILL)
     assert run.returncode == -signal.SIGKILL
     assert_whole_or_absent(project, undisturbed)
-    done = finished_jobs(project)
+    done = project.stored()
     project.run()
     assert project.csv_bytes() == undisturbed
-    assert done.items() <= finished_jobs(project).items()
+    assert done.items() <= project.stored().items()
 
 
 @pytest.mark.parametrize("room", [1000, 30_000])
@@ -113,15 +103,3 @@ def test_inputs_are_never_written_and_the_cores_change_no_byte(undisturbed, tmp_
     assert [path.stat().st_ctime_ns for path in inputs] == changed
     project.config["output"] = "data/cells/01_SEG/out"
     assert "would write into the input" in project.run(status=2)
-
-
-def test_a_new_version_recomputes(project):
-    project.simulate(movies=1).pop("segmentations")
-    jobs = project.rerun()
-    newer = project.folder / "newer"
-    for part in ("src", "workflow"):
-        shutil.copytree(ROOT / part, newer / part)
-    source = newer / "src/tragap/__init__.py"
-    source.write_text(source.read_text().replace('__version__ = "', '__version__ = "1!'))
-    assert project.rerun(env=NO_CLUSTER | {"PYTHONPATH": str(newer / "src")}) == jobs
-    assert "tragap 1!" in project.page()

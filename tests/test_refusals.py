@@ -16,8 +16,8 @@ from PIL import Image
 import tragap
 from tragap._util.problems import InputError
 from tragap.simulation import simulate_truth
-from tragap.sweep.config import resolve
-from tragap.sweep.config_file import read_config_file
+from tragap.sweep.config.file import read_config_file
+from tragap.sweep.config.resolve import resolve
 
 from formats import WRITERS, Sample, trackmate_text
 from helpers import ROOT, command, tiny, write_ctc

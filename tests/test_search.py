@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tragap._util.problems import InputError
-from tragap.sweep.search import resolve_search, sample
+from tragap.sweep.config.search import resolve_search, sample
 
 SEARCH = {
     "gate": [5, 80],

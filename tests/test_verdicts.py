@@ -100,7 +100,7 @@ def test_an_edited_tracker_reruns_alone(project):
     trackers = project.config["trackers"]
     trackers |= {"mine": {"function": "mine.py:stitcher"}, "other": {"function": f"{TRACKERS}:echo"}}
     project.run()
-    its_jobs = {("01", stage, "perfect.mine") for stage in ("track_mine", "score")}
+    its_jobs = {("01", stage, "perfect.mine") for stage in ("run", "measure", "score")}
     (project.folder / "mine.py").write_text(TRACKERS.read_text().replace("0.1", "0.9"))
     assert project.rerun() == its_jobs
     strict = project.row("scores", tracker="mine").tra

@@ -12,7 +12,7 @@ import tifffile
 import tragap
 
 from helpers import COUNTS, ROOT, command, score_paths, subset, tiny, write_ctc
-from sweeps import SNAKEMAKE
+from sweeps import FORK, SNAKEMAKE
 
 
 def test_the_real_movies_give_the_expected_rows(data, project):
@@ -37,7 +37,6 @@ def test_the_tables_follow_from_the_rows(project):
     assert "TRA gaps" in printed
     assert printed.endswith("Report: results/report.html\n")
     assert "steps (100%) done" in printed
-    assert "localrule" not in printed
     assert "not the standard ones (fp=3)" in project.page()
 
     scores = project.table("scores", dataset="cells", iou_threshold=0.4)
@@ -83,19 +82,11 @@ def test_the_tables_follow_from_the_rows(project):
     )
 
 
-def scramble(folder):
-    """Ruin every frame, but keep the names, sizes and times by which changes are noticed."""
-    for path in folder.rglob("*.tif"):
-        status = path.stat()
-        path.write_bytes(bytes(status.st_size))
-        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-
-
 def test_reruns_are_exact(project):
-    project.simulate()["images"] = "data/cells/{movie}"
+    project.simulate()
     assert len(project.rerun()) == 8
     first, written = project.csv_bytes(), (project.results / "report.html").stat().st_mtime_ns
-    assert project.rerun() == set()
+    assert project.rerun("--cores", "1") == set()
     assert "Nothing to be done" in project.printed
     assert (project.results / "report.html").stat().st_mtime_ns == written
 
@@ -104,7 +95,8 @@ def test_reruns_are_exact(project):
         {("02", stage, "flawed") for stage in ("measure", "score")},
     )
     kept = frame.rename(project.folder / "kept.tif")
-    assert project.rerun(status=1) == {("02", "measure", "flawed")}
+    assert project.rerun(status=1) == set()
+    assert list(project.table("scores", status="failed").movie) == ["02", "02"]
     tifffile.imwrite(frame, np.zeros((64, 64), np.uint16))
     assert project.rerun() == its_jobs
     assert project.csv_bytes() != first
@@ -112,15 +104,16 @@ def test_reruns_are_exact(project):
     assert project.rerun() == its_jobs
     assert project.csv_bytes() == first
 
-    scramble(project.folder / "data")
     project.config["thresholds"] = [0.1, 0.25]
-    assert {stage for _, stage, _ in project.rerun()} == {"score"}
+    with project.watching_pixels() as scanned:
+        assert {stage for _, stage, _ in project.rerun(env=scanned.environment)} == {"score"}
+    assert not scanned.frames
     assert set(project.table("scores", status="ok").iou_threshold) == {0.1, 0.25}
 
 
 def test_what_leaves_the_config_leaves_the_outputs_and_users_files_stay(project):
     project.simulate("first", 1), project.simulate("second", 1)
-    project.config["trackers"]["fork"] = {"results": "data/{dataset}/{movie}_GT"}
+    project.config["trackers"]["fork"] = {"command": "cp data/{dataset}/{movie}_GT/TRA/* {output}"}
     project.run()
     mine = [project.results / name for name in ("notes.txt", "plots/second/mine.svg", "logs/second/01/mine.log")]
     for path in mine:
@@ -206,12 +199,23 @@ def test_perfect_masks_are_written_shuffled_before_any_result_exists(project):
 
 def test_lint_is_clean_and_a_dry_run_reads_no_pixels(project):
     project.simulate()
+    project.config["trackers"]["fork"] = FORK
     assert "good condition" in project.run("--lint")
-    for path in project.folder.rglob("*.tif"):
-        with tifffile.TiffFile(path) as file:
-            os.truncate(path, file.pages.first.dataoffsets[0])
-    assert re.search(r"measure +4\n", project.run("--dry-run"))
+    with project.watching_pixels() as planning:
+        printed = project.run("--dry-run", env=planning.environment)
+    assert re.search(r"measure +\d+\n(.*\n)*track_fork +2\n", printed)
+    assert not planning.frames
     assert not project.results.exists()
+    with project.watching_pixels() as scoring:
+        project.call(
+            [*SNAKEMAKE[:2], "tragap", "score", "data/cells/01_GT", "data/cells/01_GT"], env=scoring.environment
+        )
+    assert len(scoring.frames) >= 10
+
+
+def test_a_dry_run_of_the_demo_writes_nothing(project):
+    assert re.search(r"simulate +4\n", project.call([*SNAKEMAKE[:2], "tragap", "run", "--dry-run"]))
+    assert {path.name for path in project.folder.iterdir()} <= {".snakemake"}
 
 
 def test_another_snakefile_imports_the_workflow(project):

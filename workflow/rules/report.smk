@@ -1,23 +1,53 @@
-rule report:
-    """Merge the rows, rank and compare them, and write the tables and the page."""
+rule collect:
+    """Gather how each task ended. If any failed, so does this, and onerror writes the report."""
     input:
-        sweep.report_inputs,
+        sweep.needs("collect"),
     output:
-        sweep.finals,
+        sweep.receipt("collect"),
     log:
-        sweep.report_log,
+        sweep.log("collect"),
     localrule: True
     params:
-        python=sys.executable,
-        root=sweep.root,
+        **sweep.params("collect"),
+    message:
+        "{params.what}"
     conda:
-        "../../environment.yml"
+        sweep.own_environment
     shell:
-        "{params.python:q} -P -m tragap.sweep report {params.root:q} > {log:q} 2>&1"
+        RUN + " 2>&1 | tee {log:q} >&2"
 
 
-rule perfect_masks:
-    """Write the perfect segmentation, with shuffled labels, for trackers that run elsewhere."""
+rule report:
+    """Rank and compare the rows, and write the tables and the page."""
     input:
-        sweep.perfect_masks,
+        datasets=sweep.datasets,
+        rows=sweep.collected,
+    output:
+        sweep.finals,
+        sweep.path(layout.GATE),
+    log:
+        sweep.log("report", "all"),
     localrule: True
+    params:
+        **sweep.params("report"),
+    message:
+        "{params.what}"
+    conda:
+        sweep.own_environment
+    shell:
+        RUN + " 2>&1 | tee {log:q} >&2"
+
+
+rule gate:
+    """Under fail_if_worse, fail once all outputs are written."""
+    input:
+        sweep.path(layout.GATE),
+    output:
+        touch(sweep.path(layout.PASSED)),
+    log:
+        sweep.log("gate", "all"),
+    localrule: True
+    conda:
+        sweep.own_environment
+    shell:
+        "cp {input:q} {log:q} && test ! -s {input:q}"

@@ -10,7 +10,7 @@ FRAMES = 10**6
 UNPACKED_BYTES = 2 * 10**11
 TEXT_BYTES = 2 * 10**9
 GRID_SETTINGS = 1000
-JOBS = 10**6
+RESULTS = 5 * 10**5
 
 
 def check(source: object, amount: float, limit: int, unit: str) -> None:

@@ -21,6 +21,15 @@ def reading(source: object) -> Iterator[None]:
         raise InputError(f"{source}: cannot be read ({describe(error)})") from error
 
 
+@contextmanager
+def within(where: object) -> Iterator[None]:
+    """Say where a mistake was made."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
 def describe(error: BaseException) -> str:
     """An exception in one line."""
     if isinstance(error, OSError) and error.strerror:

@@ -1,7 +1,8 @@
-"""The workflow's own store: a zip of named arrays, each packed with ZSTD. A movie goes in as runs, by frame."""
+"""The workflow's own store: a zip of named arrays, each packed with ZSTD. A movie goes in as runs, by frame.
 
-import io
-import json
+Trackers' results are kept in this format across releases, so a change to it must still read the old.
+"""
+
 import zipfile
 from collections.abc import Iterable
 from dataclasses import fields
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import imagecodecs
+import msgspec
 import numpy as np
 
 from .._util.arrays import Array
@@ -16,31 +18,34 @@ from ..pixels.movie import RunMovie
 from ..pixels.runs import Runs
 
 Record = TypeVar("Record")
+_PARTS = list[tuple[str, list[int], bytearray]]
 
 
 class Archive(zipfile.ZipFile):
-    def put_json(self, name: str, value: Any) -> None:
-        self.writestr(name, json.dumps(value))
+    def put_facts(self, facts: Any) -> None:
+        self.writestr("facts", msgspec.json.encode(facts))
 
-    def get_json(self, name: str) -> Any:
-        return json.loads(self.read(name))
+    def get_facts(self, kind: type[Record]) -> Record:
+        return msgspec.json.decode(self.read("facts"), type=kind)
+
+    def has(self, name: str) -> bool:
+        return name in self.namelist()
 
     def put_arrays(self, name: str, arrays: Iterable[Array]) -> None:
-        buffer = io.BytesIO()
-        for array in arrays:
-            np.save(buffer, array, allow_pickle=False)
-        self.writestr(name, imagecodecs.zstd_encode(buffer.getvalue(), level=1))
+        # Parsing a .npy header takes longer than unpacking a whole frame.
+        parts = [(array.dtype.str, array.shape, array.tobytes()) for array in arrays]
+        self.writestr(name, imagecodecs.zstd_encode(msgspec.msgpack.encode(parts), level=1))
 
-    def get_arrays(self, name: str, count: int) -> list[Array]:
-        buffer = io.BytesIO(imagecodecs.zstd_decode(self.read(name)))
-        return [np.load(buffer, allow_pickle=False) for _ in range(count)]
+    def get_arrays(self, name: str) -> list[Array]:
+        parts = msgspec.msgpack.decode(imagecodecs.zstd_decode(self.read(name)), type=_PARTS)
+        return [np.frombuffer(data, dtype).reshape(shape) for dtype, shape, data in parts]
 
     def put(self, name: str, record: Any) -> None:
         """Store a dataclass of arrays."""
         self.put_arrays(name, (getattr(record, field.name) for field in fields(record)))
 
     def get(self, name: str, kind: type[Record]) -> Record:
-        return kind(*self.get_arrays(name, len(fields(kind))))  # type: ignore[arg-type]
+        return kind(*self.get_arrays(name))
 
     def put_runs(self, name: str, t: int, runs: Runs) -> None:
         # Gaps and lengths are small numbers, which pack far better than offsets.
@@ -49,7 +54,7 @@ class Archive(zipfile.ZipFile):
         self.put_arrays(f"{name}/{t}", [np.array(runs.shape), *narrow, runs.labels, runs.areas])
 
     def get_runs(self, name: str, t: int) -> Runs:
-        shape, gap, length, owner, labels, areas = self.get_arrays(f"{name}/{t}", 6)
+        shape, gap, length, owner, labels, areas = self.get_arrays(f"{name}/{t}")
         start = np.cumsum(gap, dtype=np.int64)
         return Runs(tuple(shape.tolist()), start, start + length.astype(np.int64), owner.astype(np.intp), labels, areas)
 

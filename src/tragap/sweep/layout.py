@@ -1,34 +1,41 @@
 """Where everything lies under `output`. Paths here are relative to it."""
 
-from .._util.naming import digest as digest
 from .._util.naming import folder_name
-from .._util.naming import slug as slug
-from ..report.files import FINALS as FINALS
-from ..report.files import PAGE as PAGE
-from ..report.files import TABLES as TABLES
-
-REPORT_LOG = "logs/report.log"
 
 WORK = ".tragap"
+JOBS = f"{WORK}/jobs"
+RESULTS = f"{WORK}/results"
+READS = f"{WORK}/reads"
+ENVIRONMENTS = f"{WORK}/environments"
 SCRATCH = f"{WORK}/scratch"
-PLAN = f"{WORK}/plan.json"
-WRITTEN = f"{WORK}/written.json"
-SUMMARY = f"{WORK}/summary.txt"
-FINISHED = f"{WORK}/finished"  # holds the plan's key once the outputs are complete and nothing failed
 LOCK = f"{WORK}/lock"
+WRITTEN = f"{WORK}/written.json"
+HINTS = f"{WORK}/hints.json"
+COLLECTED = f"{JOBS}/collect"
+SALVAGED = f"{COLLECTED}/salvaged.done.json"  # in place of the receipt, after a failure
+TRACKED = f"{JOBS}/tracks"
+SUMMARY = f"{WORK}/summary.txt"
+GATE = f"{WORK}/gate.txt"  # why the run fails under fail_if_worse; empty if it does not
+PASSED = f"{WORK}/passed"
+
+DOWNLOADS, SIMULATED, TRACKS = "downloads", "simulated", "tracks"
 
 
-def job_output(stage: str, dataset: str, movie: str, job: str) -> str:
-    return f"{WORK}/{stage}/{dataset}/{movie}/{job}"
+def job_file(rule: str, batch: str) -> str:
+    return f"{JOBS}/{rule}/{batch}.job.json"
 
 
-def job_log(stage: str, dataset: str, movie: str, job: str) -> str:
-    return f"logs/{dataset}/{movie}/{stage}.{job}.log"
+def receipt(rule: str, batch: str) -> str:
+    return f"{JOBS}/{rule}/{batch}.done.json"
 
 
-def movie_plan(dataset: str, movie: str) -> str:
-    return f"{WORK}/plans/{dataset}/{movie}.json"
+def job_log(rule: str, batch: str) -> str:
+    return f"logs/{rule}.{batch}.log"
 
 
 def perfect_masks(dataset: str, movie: str) -> str:
     return f"perfect/{folder_name(dataset)}/{folder_name(movie)}"
+
+
+def tracks(*names: str) -> str:
+    return "/".join([TRACKS, *map(folder_name, names)])

@@ -1,128 +1,88 @@
-"""The output folder: who may write to it, what in it is ours, and what has gone stale."""
+"""The hidden part of the output folder: results, what programs read for them, and the jobs' receipts."""
 
-import errno
-import fcntl
-import json
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from .._util import atomic
-from .._util.problems import InputError
+from ..trackers.reads import Reads
+from ..trackers.states import signature
 from . import layout
-from .records import WRITE_PERFECT, Job, Plan, as_json
-
-# How the tables and the page begin, which tells them from a user's files of the same names.
-_SIGNATURES = (
-    b"dataset,movie,segmentation,",
-    b"dataset,segmentation,tracker,",
-    b"rank,dataset,",
-    b"<!doctype html><!-- tragap",
-)
+from .tasks import Done, Outcomes
 
 
 class Store:
     def __init__(self, root: Path) -> None:
         self.root, self.scratch = root, root / layout.SCRATCH
+        self._reads: dict[str, Reads | None] = {}
+        self._untouched: dict[str, bool] = {}
 
-    def lock(self) -> None:
-        """Hold the folder until this process ends, however it ends, and sweep up after earlier runs."""
-        (self.root / layout.WORK).mkdir(parents=True, exist_ok=True)
+    def save(self, name: str, record: Any) -> None:
+        content = record.encode() if isinstance(record, str) else msgspec.json.encode(record)
+        with suppress(OSError):
+            if (self.root / name).read_bytes() == content:
+                return
+        with self.writing(name) as draft:
+            draft.write_bytes(content)
+
+    def load(self, name: str, kind: Any) -> Any:
+        """None if there is no such record, or only another version's."""
         try:
-            fcntl.flock(os.open(self.root / layout.LOCK, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{self.root}: another run is writing here; wait for it, or set another output") from None
-        except OSError as error:
-            if error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):  # some cluster file systems
-                raise
-        atomic.remove(self.scratch)
+            return msgspec.json.decode((self.root / name).read_bytes(), type=kind)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
 
-    def write(self, name: str, text: str) -> None:
-        if self.read(name) != text:
-            atomic.write_text(self.root / name, text, self.scratch)
+    @contextmanager
+    def writing(self, name: str) -> Iterator[Path]:
+        with atomic.writing(self.root / name, self.scratch) as draft:
+            yield draft
 
-    def read(self, name: str) -> str:
+    def names_in(self, folder: str) -> list[str]:
         try:
-            return (self.root / name).read_text(encoding="utf-8")
+            return sorted(f"{folder}/{name}" for name in os.listdir(self.root / folder))
         except FileNotFoundError:
-            return ""
+            return []
 
-    def known_shapes(self) -> dict[str, list[int]]:
-        with suppress(OSError, ValueError, KeyError, TypeError):  # none yet, or another version's
-            movies = json.loads(self.read(layout.PLAN))["movies"]
-            return {movie["inputs"]["truth"]["fingerprint"]: movie["shape"] for movie in movies if movie["shape"][0]}
-        return {}
+    def versions(self, slot: str, kind: str) -> list[str]:
+        """A slot's results of one kind, the newest first."""
+        folder = f"{layout.RESULTS}/{slot}"
+        names = [name for name in self.names_in(folder) if name.startswith(f"{folder}/{kind}")]
+        return sorted(names, key=lambda name: -(self.root / name).stat().st_mtime_ns)
 
-    def save(self, plan: Plan) -> None:
-        self.claim(_files_of(plan))
-        for movie in plan.movies:
-            self.write(layout.movie_plan(layout.slug(movie.dataset), layout.slug(movie.name)), as_json(movie))
-        self.write(layout.PLAN, as_json(plan))
-        for job in plan.jobs:
-            if job.stage == WRITE_PERFECT and not (self.root / job.task["folder"]).is_dir():
-                atomic.remove(self.root / job.output)
-
-    def is_finished(self, plan: Plan) -> bool:
-        return self.read(layout.FINISHED) == layout.digest(as_json(plan))
-
-    def mark_finished(self, plan: Plan) -> None:
-        self.write(layout.FINISHED, layout.digest(as_json(plan)))
-
-    def refuse_foreign_finals(self) -> None:
-        for path in (self.root / name for name in layout.FINALS):
-            if path.is_dir() or (path.exists() and not _head(path).startswith(_SIGNATURES)):
-                raise InputError(f"{path}: is not tragap's, and would be overwritten; move it, or set another output")
-
-    def withdraw_finals(self) -> None:
-        """Outputs of another config or of other inputs must not pass for this run's."""
-        for name in (layout.FINISHED, layout.SUMMARY, *layout.FINALS):
+    def retire(self, slot: str, kind: str, newest: str, spare: int = 0) -> None:
+        for name in [name for name in self.versions(slot, kind) if name != newest][spare:]:
             atomic.remove(self.root / name)
-        self._remove(name for name in self._written() if name.startswith("plots/"))
 
-    def claim(self, names: Iterable[str]) -> None:
-        """Record files as ours before they are made. Only these are ever cleaned away."""
-        self.write(layout.WRITTEN, json.dumps(sorted({*self._written(), *names})))
+    def reads(self, name: str) -> Reads | None:
+        if name not in self._reads:
+            self._reads[name] = self.load(f"{layout.READS}/{name}.json", Reads)
+        return self._reads[name]
 
-    def clean(self, plan: Plan, keep: Iterable[str]) -> None:
-        """Remove what the plan has no use for.
+    def save_reads(self, name: str, reads: Reads) -> str:
+        if self._reads.get(name) is not reads:
+            self.save(f"{layout.READS}/{name}.json", reads)
+        self._reads[name] = reads
+        return name
 
-        Tables of a tracker or dataset that has left the config stay, out of sight, since they may have cost hours.
-        """
-        written, wanted = self._written(), {*_files_of(plan), *keep}
-        folders = {job.task["folder"] for job in plan.jobs if job.stage == WRITE_PERFECT and self._exists(job)}
-        planned = {_stem(job.output) for job in plan.jobs}
-        for name in written:
-            stored = name.startswith(layout.WORK) and name.count("/") == 4 and WRITE_PERFECT not in name.split("/")[1]
-            if os.path.dirname(name) in folders or (stored and _stem(name) not in planned):
-                wanted.add(name)
-        self._remove(written - wanted)
-        self.write(layout.WRITTEN, json.dumps(sorted(written & wanted)))
+    def refresh_reads(self, name: str) -> None:
+        self.save(f"{layout.READS}/{name}.json", self._reads[name])
 
-    def _exists(self, job: Job) -> bool:
-        return (self.root / job.output).exists()
+    def outcomes(self, *receipts: str) -> Outcomes:
+        return {task: end for receipt in receipts for task, end in (self.load(receipt, Outcomes) or {}).items()}
 
-    def _written(self) -> set[str]:
-        names = json.loads(self.read(layout.WRITTEN) or "[]")
-        return {name for name in names if not os.path.isabs(name) and ".." not in name.split("/")}
+    def holds(self, receipt: str) -> bool:
+        """Whether all its tasks succeeded, their results are still there, and nothing that they read was touched."""
+        outcomes = self.load(receipt, Outcomes)
+        return outcomes is not None and all(isinstance(end, Done) and self._stands(end) for end in outcomes.values())
 
-    def _remove(self, names: Iterable[str]) -> None:
-        for name in names:
-            with suppress(OSError):
-                (self.root / name).unlink()
-                for parent in list(Path(name).parents)[:-1]:
-                    (self.root / parent).rmdir()
-
-
-def _files_of(plan: Plan) -> set[str]:
-    names = {name for job in plan.jobs for name in (job.output, job.failure, job.log)}
-    return names | {layout.movie_plan(job.dataset, job.movie) for job in plan.jobs}
-
-
-def _stem(output: str) -> str:
-    return output.rpartition("-")[0]
-
-
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(64).removeprefix(b"\xef\xbb\xbf").replace(b";", b",").replace(b'"', b"")
+    def _stands(self, done: Done) -> bool:
+        for name in done.reads:
+            if name not in self._untouched:
+                self._untouched[name] = bool((reads := self.reads(name)) and reads.look_untouched())
+        path = f"{self.root}/{done.file}"
+        is_there = signature(path) == done.signature if done.signature else os.path.exists(path)
+        return is_there and all(self._untouched[name] for name in done.reads)

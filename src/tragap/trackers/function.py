@@ -1,68 +1,160 @@
-"""Calls a user's tracking function. It runs as a process of its own, so that a crash or a hang is only a failed row."""
+"""Calls a function or a linker, through a worker in the tracker's own Python that imports it once."""
 
 import json
-import sys
-import traceback
-from importlib import import_module, util
+import os
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .._util import atomic
-from .._util.problems import InputError, describe
-from ..pixels.movie import stream
-from ..sweep.archive import Archive, ArchivedMovie
+from .._util.problems import InputError
+from ..io.tracking import Tracking
+from ..pixels.movie import HeldMovie
 from ..tracks import lineage
-from .shuffle import Shuffled
-
-FAILURE_SUFFIX = ".failure"
-
-
-def load(reference: str) -> Any:
-    """The function named by `file.py:name` or `package.module:name`."""
-    place, _, name = reference.rpartition(":")
-    if place.endswith(".py"):
-        path = Path(place).expanduser().resolve()
-        sys.path.insert(0, str(path.parent))
-        specification: Any = util.spec_from_file_location(path.stem, path)
-        module = util.module_from_spec(specification)
-        sys.modules.setdefault(path.stem, module)
-        specification.loader.exec_module(module)
-    else:
-        sys.path.insert(0, str(Path.cwd()))
-        module = import_module(place)
-    if not callable(function := getattr(module, name, None)):
-        raise InputError(f"{place} has no function {name}")
-    return function
+from ..tracks.claims import Claim
+from .guest.tragap_accesses import is_library
+from .guest.tragap_packing import pack, unpack
+from .process import GUEST, Limits, Process, Timing, check_status
+from .runner import Given, Made, Runner
 
 
-def call(reference: str, params: dict[str, Any], source: Path, target: Path) -> None:
-    movie = Shuffled(ArchivedMovie(source, "masks", "the input"))
-    masks = np.zeros(movie.shape, np.int32)
-    for t, frame in enumerate(masks):
-        runs = movie.runs(t)
-        frame[...] = runs.paint(runs.labels.astype(np.int32))
-    returned = load(reference)(masks, **params)
-    paired = (
-        isinstance(returned, tuple) and len(returned) == 2 and (returned[1] is None or hasattr(returned[1], "items"))
-    )
-    tracked, parents = returned if paired else (returned, None)
-    with atomic.writing(target) as draft, Archive(draft, "w") as archive:
-        archive.put_json("lineage", list(lineage.clean(parents).items()))
-        for t, runs in enumerate(stream(tracked, "what it returned")):
-            archive.put_runs("masks", t, runs)
+class LoadError(InputError):
+    """The program could not even be imported, so every setting would fail alike."""
 
 
-def main(reference: str, params: str, source: str, target: str) -> int:
-    try:
-        call(reference, json.loads(params), Path(source), Path(target))
-    except Exception as error:
-        traceback.print_exc()
-        Path(target + FAILURE_SUFFIX).write_text(describe(error), encoding="utf-8")
-        return 1
-    return 0
+class _Worker:
+    def __init__(self, runner: "FunctionRunner", log: Path) -> None:
+        program = runner.program
+        self._limits = Limits(program.timeout, program.memory_mb)
+        (incoming, self._requests), (self._replies, outgoing) = os.pipe(), os.pipe()
+        command = [
+            program.interpreter,
+            "-u",
+            str(GUEST / "tragap_worker.py"),
+            program.text,
+            str(incoming),
+            str(outgoing),
+        ]
+        self.process: Process = runner.start(command, log, [incoming, outgoing])
+        os.close(incoming)
+        os.close(outgoing)
+        self.shared: list[Any] = []  # the accesses that every call inherits
+        self.wishes: dict[str, bool] | None = None
+
+    def ask(self, request: Any = None) -> Any:
+        """Send a request, if any, and wait for the next reply."""
+        if request is not None:
+            with suppress(BrokenPipeError):  # how it ended is told below
+                os.write(self._requests, json.dumps(request).encode() + b"\n")
+        if self.process.wait_for(self._replies, self._limits) and (line := os.read(self._replies, 1 << 20)):
+            return json.loads(line)
+        self.process.finish(self._limits)
+        return {"status": 0, "is_last": True}
+
+    def stop(self) -> None:
+        self.process.stop()
+        os.close(self._requests)
+        os.close(self._replies)
 
 
-if __name__ == "__main__":
-    raise SystemExit(main(*sys.argv[1:]))
+class FunctionRunner(Runner):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._worker: _Worker | None = None
+        self._files: dict[str, tuple[Given, Path]] = {}
+        self._libraries: tuple[list[Any], list[Any]] = ([], [])
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.stop()
+        self._worker = None
+
+    def _run(self, params: Mapping[str, Any], given: Given, log: Path, folder: Path) -> Made:
+        try:
+            worker = self._worker = self._worker or _Worker(self, log)
+            wished = [name for name in self._wishes(worker, given) if name not in params]
+            images = [given.images_path] if given.images_path and "images" in wished else []
+            before = self.recorder.before([*self._named_by(params), *images])
+            worker.ask(self._request(params, given, wished) | {"log": os.path.abspath(log), "folder": str(folder)})
+            worker.shared += worker.process.new_accesses()
+            end = worker.ask({})
+            accesses = worker.shared + worker.process.new_accesses()
+        except BaseException:
+            self.close()
+            raise
+        if end["is_last"]:
+            self.close()
+        check_status(worker.process.what, end["status"])
+        if not (folder / "outcome.json").exists():
+            raise InputError(f"{worker.process.what} ended its process without returning")
+        if "cause" in (facts := json.loads((folder / "outcome.json").read_bytes())):
+            raise InputError(facts["cause"])
+        used = [name for name in ("images", "voxel_size") if name in (worker.wishes or {})]
+        used += ["voxel_size"] if "spacing" in wished else []
+        return Made(self._returned(folder), Timing.of(facts), self._reads(accesses, before), sorted(set(used)))
+
+    def _wishes(self, worker: _Worker, given: Given) -> list[str]:
+        """What the signature names, and there is to give."""
+        if worker.wishes is None:
+            if "wishes" not in (loaded := worker.ask()):
+                raise LoadError(loaded.get("cause", f"{worker.process.what} ended its process while it was imported"))
+            worker.wishes = loaded["wishes"]
+        lacking = {"images": not given.images_path, "masks": given.masks is None}
+        return [name for name in worker.wishes if not lacking.get(name)]
+
+    def _request(self, params: Mapping[str, Any], given: Given, wished: list[str]) -> dict[str, Any]:
+        first = "detections" if self.program.kind == "linker" else "masks"
+        small = {"spacing": given.spacing, "voxel_size": lambda: list(given.voxel_size)}
+        return {
+            "inputs": {name: str(self._file(name, given)) for name in (first, *wished) if name not in small},
+            "shape": given.masks.shape if given.masks is not None else [],
+            "params": {name: small[name]() for name in wished if name in small} | dict(params),
+        }
+
+    def _file(self, name: str, given: Given) -> Path:
+        """Written once for all settings. A new movie gets a new name, which tells the worker to load it."""
+        if name in self._files and self._files[name][0] is not given:
+            atomic.remove(self._files.pop(name)[1])
+        if name not in self._files:
+            path = self.scratch / f"{name}-{os.urandom(4).hex()}"
+            if name == "masks":
+                pack(path, given.masks or ())
+            elif name == "detections":
+                with path.open("wb") as file:
+                    np.savez(file, allow_pickle=False, **given.detections())
+            else:
+                _save_stack(path, given.images())
+            self._files[name] = given, path
+        return self._files[name][1]
+
+    def _returned(self, folder: Path) -> Any:
+        if self.program.kind == "linker":
+            return np.load(folder / "edges.npy")
+        source = "the function's lineage"
+        parents = lineage.from_pairs(json.loads((folder / "lineage.json").read_bytes()), source)
+        claims = [Claim(source, *pair) for pair in parents.items()]
+        return Tracking(HeldMovie(unpack(folder / "frames"), "what the function returned"), parents, claims)
+
+    def _reads(self, accesses: list[Any], before: Any) -> list[Any]:
+        """Libraries are thousands of files, and seldom differ from the last call's."""
+        parts: tuple[list[Any], list[Any]] = ([], [])
+        for access in accesses:
+            parts[is_library(access[0])].append(access)
+        if parts[1] != self._libraries[0]:
+            self._libraries = parts[1], self.recorder.after(parts[1])
+        return self._libraries[1] + self.recorder.after(parts[0], before)
+
+
+def _save_stack(path: Path, frames: Any) -> None:
+    """A frame at a time, since raw movies are large."""
+    first = frames[0]
+    with path.open("wb") as file:
+        header = {"descr": np.lib.format.dtype_to_descr(first.dtype), "fortran_order": False}
+        np.lib.format.write_array_header_1_0(file, header | {"shape": (len(frames), *first.shape)})
+        for t, frame in enumerate(frames):
+            if frame.shape != first.shape or not np.can_cast(frame.dtype, first.dtype):
+                raise InputError(f"images: frame {t} differs from the first in shape or number type")
+            frame.astype(first.dtype, copy=False).tofile(file)

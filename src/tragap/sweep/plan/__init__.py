@@ -1,0 +1,1 @@
+"""Turns a config into tasks, and packs those into jobs. No pixel is read for it."""

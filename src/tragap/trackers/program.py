@@ -1,0 +1,76 @@
+"""An outside program: how it is started, and what tells it from another."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from .._util import bundle
+from .._util.digests import digest
+from . import command, conda
+from .guest.tragap_accesses import is_system, is_within
+
+_THREAD_LIMITS = (
+    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS", "NUMEXPR_MAX_THREADS"),
+    *("ZARR_THREADING__MAX_WORKERS", "BLOSC_NTHREADS"),
+)
+_OF_THE_JOB = ("SLURM_", "CUDA_VISIBLE_DEVICES", "TMPDIR", "PWD", "OLDPWD", "PYTHONPATH", "PATH", *_THREAD_LIMITS)
+
+
+class Program(Struct, frozen=True):
+    kind: Literal["function", "linker", "command"]
+    text: str  # `file.py:name`, `package.module:name`, or a command line
+    python: str | None = None
+    conda_prefix: str | None = None
+    depends: tuple[str, ...] = ()
+    timeout: float | None = None
+    memory_mb: float | None = None
+
+    @property
+    def interpreter(self) -> str:
+        return (
+            os.path.abspath(f"{self.conda_prefix}/bin/python") if self.conda_prefix else self.python or sys.executable
+        )
+
+    def environment(self, threads: int) -> dict[str, str]:
+        """In a Python of its own, a command's `python` and scripts are that one's."""
+        variables = dict(os.environ) | (conda.activation(Path(self.conda_prefix)) if self.conda_prefix else {})
+        if self.interpreter != sys.executable:
+            variables["PATH"] = os.pathsep.join([os.path.dirname(self.interpreter), variables.get("PATH", os.defpath)])
+        return variables | thread_limits(threads)
+
+    def identity(self) -> str:
+        """All that decides which files it will read. What they hold is recorded when it runs."""
+        libraries = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
+        facts = [self.kind, self.text, self.python or "", os.path.basename(self.conda_prefix or ""), *self.depends]
+        facts += [os.path.abspath(path) for path in libraries if not os.path.isdir(f"{path}/tragap/trackers")]
+        if self.kind == "command":
+            names = [name for name in command.variables(self.text) if not name.startswith(_OF_THE_JOB)]
+            facts += [*(os.environ.get(name, "") for name in names), *self._on_path()]
+        return digest([os.fsencode(_wherever_installed(fact)) for fact in facts])
+
+    def _on_path(self) -> Iterator[str]:
+        path = os.environ.get("PATH", os.defpath)
+        if self.interpreter != sys.executable:
+            path = os.pathsep.join([os.path.dirname(self.interpreter), path])
+        for word, _ in command.words(self.text, {}):
+            found = "/" not in word and not self.conda_prefix and shutil.which(word, path=path)
+            if found and not is_system(found):
+                yield found
+
+
+def thread_limits(threads: int) -> dict[str, str]:
+    return dict.fromkeys(_THREAD_LIMITS, str(threads))
+
+
+def _wherever_installed(text: str) -> str:
+    """The same for a project that has moved, and for another installation of tragap."""
+    places = {"tragap": bundle.PACKAGE / "trackers", "examples": bundle.ROOT / "examples", "prefix": sys.prefix}
+    for name, place in (places | {"here": os.getcwd()}).items():
+        if is_within(text, [str(place)]):
+            return f"{{{name}}}{text[len(str(place)) :]}"
+    return text
