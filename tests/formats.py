@@ -29,6 +29,7 @@ ROWS = pd.DataFrame(
         "parent_track_id": [-1, -1, -1, -1, 1, 1, -1, 1, 1, -1],
     }
 )
+EDGES = ROWS[ROWS.parent_id > 0].rename(columns={"parent_id": "source", "id": "target"})[["source", "target"]]
 
 
 def is_faithful(path, truth=M, **options):

@@ -11,7 +11,7 @@ from tragap.io import challenge
 from tragap.io.layouts import Peek, companions, may_hold_frames, open_output, open_tracking, peek
 from tragap.io.raw import open_raw, raw_frame
 
-from formats import LINEAGE, ROWS, UNTRACKED, M, is_faithful, save, trackmate_text
+from formats import EDGES, LINEAGE, ROWS, UNTRACKED, M, is_faithful, save, trackmate_text
 from helpers import tiny
 
 TRACKS = "1 0 1 0\n2 2 3 1\n3 2 3 1\n4 0 3 0\n"
@@ -45,6 +45,8 @@ LAYOUTS = [
     ("", {"cells.npy": M, "raw/t#.tif": RAW, "res_track.txt": TRACKS}),
     ("", {"labels.tif": M, "t#.tif": RAW, "res_track.txt": TRACKS}),
     ("", {"mask#.tif": UNTRACKED, "tracks.csv": TABLE}),
+    ("", {"track_#.tif": RAW, "track_#_cp_masks.png": UNTRACKED, "tracks.csv": TABLE}),
+    ("", {"masks.tif": UNTRACKED, "spots.csv": ROWS.iloc[:, :4], "edges.csv": EDGES, "tracks.csv": "TRACK_ID,N\n0,6"}),
     ("", {"masks/mask#.tif": UNTRACKED, "result.csv": ROWS[["id", "parent_id", "t", "y", "x"]]}),
     ("", {"masks/mask#.tif": UNTRACKED, "tracks/a.csv": TABLE}),
     ("", {"masks.tif": UNTRACKED, "tracks.csv": TABLE.iloc[:, :4], "lineage.csv": "child,parent\n2,1\n3,1\n"}),
@@ -63,6 +65,12 @@ def test_a_layout_is_read_whole(path, files, tmp_path):
     [
         ("", {"out_#.tif": M, "masks/mask#.tif": UNTRACKED}, "both out_000.tif and masks hold labels"),
         ("", {"out.tif": M, "seg.tif": UNTRACKED, "res_track.txt": TRACKS}, "both out.tif and seg.tif hold labels"),
+        ("", {"01_GT/TRA/man_track#.tif": M, "01_RES/mask#.tif": M}, "one of 01_GT, 01_RES"),
+        ("", {"man_track#.tif": M, "mask#.tif": M, "res_track.txt": TRACKS}, "several series of images"),
+        ("", {"tracking_#.tif": RAW, "masks/t#_cp_masks.png": M}, "tracking_000.tif does not look like labels"),
+        ("", {"t#.tif": RAW, "tracks.csv": TABLE}, "t000.tif does not look like labels"),
+        ("", {"m#.tif": M, "a.csv": TABLE, "merges.csv": "parent,child\n4,2\n"}, "merges.csv, line 2: a track has two"),
+        ("tracks.csv", {"tracks.csv": TABLE, "splits.csv": "parent,child\n1,2\n"}, "line 7: its parent differs in"),
         ("", {"tracked.tif": M, "result.tif": M}, "one of result.tif, tracked.tif"),
         ("", {"mask#.tif": UNTRACKED, "a.xml": XML}, "one of a.xml, mask000.tif"),
         ("", {"mask#.tif": M, "a_tracks.txt": TRACKS, "b_tracks.txt": TRACKS}, "both a_tracks.txt and b_tracks.txt"),

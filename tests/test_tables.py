@@ -14,10 +14,8 @@ from tragap.io.tables import text
 from tragap.tracks.graph import Graph
 from tragap.tracks.points import Points
 
-from formats import ROWS, UNTRACKED, M, is_faithful, save
+from formats import EDGES, ROWS, UNTRACKED, M, is_faithful, save
 from helpers import random_pair, tiny, write_ctc
-
-EDGES = ROWS[ROWS.parent_id > 0].rename(columns={"parent_id": "source", "id": "target"})[["source", "target"]]
 
 
 def point_edges(tracking):

@@ -20,6 +20,7 @@ GRAPHS = (".xml", ".trk", ".trks", ".h5", ".hdf5")
 TRACK_FILE = re.compile(r"((man|res)_track|lineage)\.(txt|csv|tsv)", re.IGNORECASE)
 OFFICIAL = ("man_track.txt", "res_track.txt")
 _ONE_FRAME = re.compile(r"(mask|man_track|man_seg|t)[0-9]+\.\w+|.*(\.png|_seg\.npy|_cp_masks\.\w+)", re.IGNORECASE)
+_MERGES = re.compile(r"(?<![a-z])merges?(?![a-z])")
 _NAMED_FOR_LINKS = re.compile("track|lineage|edge|link|spot|node|vertices|split|parent|graph|lbep", re.IGNORECASE)
 
 
@@ -36,12 +37,17 @@ class Kind(IntEnum):
     TRACKED = 3
 
 
+def _words(pattern: str) -> str:
+    return f"(?<![a-z])({pattern})(?![a-z])"
+
+
+# The first that fits. The truth ranks with results, so that a folder which holds both is refused.
 _KINDS = [
-    (Kind.RAW, re.compile(r"overlay|preview|(?<![a-z])(vis|viz|visuali[sz]ations?|plots?|rgb|logs?)(?![a-z])")),
     (Kind.LABELS, re.compile(r"(un|pre|not)[-_ ]?(track|link)|_cp_masks|_seg\.npy|segm\.npz")),
-    (Kind.TRACKED, re.compile(r"track(?!astra|mate|py)|linked|stitched|(?<![a-z])(tra|res|results?)(?![a-z])")),
+    (Kind.RAW, re.compile("overlay|preview|" + _words("vis|viz|visuali[sz]ations?|plots?|rgb|logs?"))),
+    (Kind.TRACKED, re.compile("track(?!astra|mate|py)|linked|stitched|truth|" + _words("tra|gt|res|results?|pred"))),
     (Kind.LABELS, re.compile("mask|label|seg")),
-    (Kind.RAW, re.compile(r"(?<![a-z])(raw|images?|imgs?)(?![a-z])")),
+    (Kind.RAW, re.compile(_words("raw|images?|imgs?|inputs?"))),
 ]
 
 
@@ -78,10 +84,12 @@ def entries(folder: Path, listed: Iterable[str]) -> list[Entry]:
     if any(len(files) > 1 for files in series.values()):  # then a lone picture is no movie
         series = {key: files for key, files in series.items() if len(files) > 1 or names.is_cellpose(key)}
     labels = names.label_series({key: files for key, files in series.items() if _kind(key) != Kind.TRACKED})
-    found = [
-        Entry(folder, Kind.RAW if _kind(key) == Kind.LABELS and key not in labels else _kind(key), tuple(files))
-        for key, files in series.items()
-    ]
+    segmented = {names.raw_stem(name) for name in listed if names.is_cellpose(name)}
+    found = []
+    for key, files in series.items():
+        is_passed_over = _kind(key) == Kind.LABELS and key not in labels
+        is_raw = any(Path(name).stem in segmented for name in files) and not names.is_cellpose(key)
+        found.append(Entry(folder, Kind.RAW if is_passed_over or is_raw else _kind(key), tuple(files)))
     for path in (folder / name for name in listed if name not in framed):
         if path.suffix.lower() in STACKS or (path.is_dir() and _may_hold_movie(path)):
             found.append(Entry(path, Kind.TRACKED if is_geff(path) else _kind(path.name)))
@@ -118,24 +126,7 @@ def _holds_tracks(path: Path) -> bool:
 
 def choose(folder: Path, found: list[Entry], *, has_track_file: bool, tracked: bool) -> Entry | None:
     """The entry that is the folder's movie."""
-    graphs = [entry for entry in found if is_geff(entry.path) and not entry.files]
-    if tracked and len(graphs) == 1 and not has_track_file:  # which knows its own masks
-        return graphs[0]
-    challenge = list(filter(is_challenge, found))
-    if has_track_file and len(challenge) == 1:
-        return challenge[0]
-    images = [entry for entry in found if entry.files or not is_graph(entry.path)]
-    is_labelled = any(entry.kind >= Kind.LABELS or entry.files for entry in images)
-    found = images if images and (has_track_file or not tracked) else found
-    best = [entry for entry in found if entry.kind == max(entry.kind for entry in found)]
-    for is_preferred in (
-        lambda entry: entry.name.endswith("segm.npz"),  # Cell-ACDC's other results have longer names
-        lambda entry: entry.name.lower() == "tra",
-        lambda entry: bool(entry.files) and (entry.kind < Kind.LABELS or names.is_cellpose(entry.name)),
-    ):
-        best = list(filter(is_preferred, best)) or best
-    if len(best) == 1 and best[0] not in images and is_labelled:
-        best += sorted(images, key=lambda entry: -entry.kind)[:1]
+    best = _best(found, has_track_file, tracked)
     if len(best) > 1:
         listing = ", ".join(entry.name for entry in best[:6])
         if all(entry.files for entry in best):
@@ -144,39 +135,75 @@ def choose(folder: Path, found: list[Entry], *, has_track_file: bool, tracked: b
     return best[0] if best else None
 
 
-def is_merges(path: Path) -> bool:
-    return bool(re.search(r"(?<![a-z])merges?(?![a-z])", path.stem.lower())) and "track" not in path.stem.lower()
+def _best(found: list[Entry], has_track_file: bool, tracked: bool) -> list[Entry]:
+    geffs = [entry for entry in found if not entry.files and is_geff(entry.path)]
+    if tracked and len(geffs) == 1 and not has_track_file:  # which knows its own masks
+        return geffs
+    if (challenge := list(filter(is_challenge, found))) and (has_track_file or len(challenge) > 1):
+        return challenge
+    images = [entry for entry in found if entry.files or not is_graph(entry.path)]
+    found = images if images and (has_track_file or not tracked) else found
+    kinds = {entry.kind for entry in found if tracked or entry.kind != Kind.TRACKED or entry.name.lower() == "tra"}
+    kind = max(kinds if kinds & {Kind.LABELS} else {entry.kind for entry in found}, default=None)
+    best = [entry for entry in found if entry.kind == kind]
+    for is_preferred in (
+        lambda entry: entry.name.endswith("segm.npz"),  # Cell-ACDC's other results have longer names
+        lambda entry: bool(entry.files) and (entry.kind < Kind.LABELS or names.is_cellpose(entry.name)),
+    ):
+        best = list(filter(is_preferred, best)) or best
+    if len(best) == 1 and best[0] not in images:  # masks beside a graph may be its segmentation, or another result
+        return best + [entry for entry in images if entry.kind >= Kind.LABELS or entry.files]
+    return best
 
 
 def gives_links(rows: Table) -> bool:
     if rows.has("t"):
-        return bool(rows.find("track_id", *columns.PARENTS)) or (
-            rows.has("id") and bool(_NAMED_FOR_LINKS.search(rows.source.name))
-        )
+        is_named = bool(_NAMED_FOR_LINKS.search(rows.source.name))
+        return bool(rows.find("track_id", *columns.PARENTS)) or (rows.has("id") and is_named)
     return lists_edges(rows) or rows.has("source", "target") or may_be_lineage(rows)
 
 
+def is_unnamed(rows: Table) -> bool:
+    """Whether only its four columns of numbers suggest that a table is a track file."""
+    return not rows.has_header and not _NAMED_FOR_LINKS.search(rows.source.name)
+
+
 def link_tables(paths: Iterable[Path], mapping: Mapping[str, str | None]) -> list[Table]:
-    """Those of some files that are tables of links, by their first lines."""
+    """Those of some files that are tables of links, by their first lines. A table of merges is refused."""
     found = []
     for path in paths:
-        if path.suffix.lower() in table.SUFFIXES and path.is_file() and not is_merges(path):
-            is_meant = bool(TRACK_FILE.fullmatch(path.name) or re.fullmatch(r"tracks?\.\w+", path.name.lower()))
-            try:
-                rows = Table(path, mapping)
-            except InputError:
-                if is_meant or (path.suffix.lower() != ".txt" and _NAMED_FOR_LINKS.search(path.name)):
-                    raise
-                continue  # a log, say
-            found += (
-                [rows] if gives_links(rows) or (is_meant and (rows.names or TRACK_FILE.fullmatch(path.name))) else []
-            )
+        if path.suffix.lower() not in table.SUFFIXES or not path.is_file():
+            continue
+        is_meant = bool(TRACK_FILE.fullmatch(path.name) or re.fullmatch(r"tracks?\.\w+", path.name.lower()))
+        try:
+            rows = Table(path, mapping)
+        except InputError:
+            if is_meant or (path.suffix.lower() != ".txt" and _NAMED_FOR_LINKS.search(path.name)):
+                raise
+            continue  # a log, say
+        if _MERGES.search(path.stem.lower()) and not rows.has("t"):
+            _refuse_merges(rows)
+        elif gives_links(rows) or (is_meant and (rows.names or TRACK_FILE.fullmatch(path.name))):
+            found.append(rows)
     return found
+
+
+def refuse_merges(paths: Iterable[Path]) -> None:
+    link_tables(paths, {})
+
+
+def _refuse_merges(rows: Table) -> None:
+    if gives_links(rows) and len(rows):
+        raise InputError(
+            f"{rows.where(0)}: a track has two parents (a merge or fusion), which a cell lineage cannot hold; "
+            "track with merging off, or move this file away to score without its links"
+        )
 
 
 def choose_tables(folder: Path, found: list[Table]) -> list[Path]:
     """The table that gives the links, then the one with its parents or edges if there is one."""
     official = [rows for rows in found if rows.source.name.lower() in OFFICIAL]
+    found = list(filter(gives_links, found)) or found  # TrackMate's table of tracks only sums them up
     found = official or [rows for rows in found if _NAMED_FOR_LINKS.search(rows.source.name)] or found
     main, second = ([rows.source for rows in found if rows.has("t") == wanted] for wanted in (True, False))
     for paths in (main, second):

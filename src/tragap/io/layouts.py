@@ -16,6 +16,7 @@ from .locating import Source, locate, locate_among, open_images
 from .opening import open_detections, open_masks, open_source
 from .options import Columns, Options, PixelSize
 from .tables import tracks
+from .tables.columns import checked_mapping
 from .tables.table import SUFFIXES, Table, open_tables
 from .tracking import Tracking
 
@@ -134,11 +135,11 @@ def _opened(segmentation: Segmentation, options: Options) -> Movie | Points | No
     return segmentation if isinstance(segmentation, Movie | Points | None) else open_masks(Path(segmentation), options)
 
 
-def may_hold_frames(path: Path) -> bool:
+def may_hold_frames(path: Path, columns: Columns = None) -> bool:
     """Whether a path that a pattern found may be a movie, of masks or points, rather than a file that goes with one."""
     if path.suffix.lower() in SUFFIXES and path.is_file():
         try:
-            return tracks.lists_detections(table := Table(path, {})) or _may_need_columns(table)
+            return tracks.lists_detections(table := Table(path, checked_mapping(columns))) or _may_need_columns(table)
         except InputError:
             return path.suffix.lower() != ".txt"  # opening it will say what is wrong
     return path.is_dir() or path.suffix.lower() in (*contents.STACKS, *contents.GRAPHS)

@@ -22,7 +22,9 @@ class Source:
     graph: Path | None = None
     tables: list[Path] = field(default_factory=list)  # the links, and then their parents or edges
     doubtful: list[Path] = field(default_factory=list)  # tables beside a stack, which may be another's
-    rivals: list[Entry] = field(default_factory=list)  # images that their names do not rule out
+    chosen_in: Path | None = None  # the folder in which names chose the images
+    rivals: list[Entry] = field(default_factory=list)  # other images there, which their names do not rule out
+    may_be_raw: bool = False
 
 
 def locate(path: Path, options: Options, *, tracked: bool) -> Source:
@@ -103,19 +105,26 @@ def locate_among(folder: Path, listed: list[str], options: Options, *, tracked: 
             f"{folder}: holds no frames (numbered .tif or .png files) and no stack, graph or table"
         )
     source = Source(entry) if entry.files else _locate(entry.path, options, tracked)
-    if tables and source.graph is None and (has_track_file or not source.tables):
-        source = replace(source, tables=contents.choose_tables(folder, tables), doubtful=[])
-    is_settled = (has_track_file and contents.is_challenge(entry)) or any(rows.has("t") for rows in tables)
-    if tracked and entry.kind == Kind.LABELS and not is_settled and not _is_from_a_segmenter(source):
-        return replace(source, rivals=[other for other in found if other.kind == Kind.UNKNOWN])
-    return source
+    if (images := source.images) is None or not tracked:
+        return source
+    if tables and (has_track_file or not source.tables):
+        is_doubtful = all(map(contents.is_unnamed, tables)) and not source.tables
+        chosen = [rows.source for rows in tables] if is_doubtful else contents.choose_tables(folder, tables)
+        source = replace(source, tables=[] if is_doubtful else chosen, doubtful=chosen if is_doubtful else [])
+    if (has_track_file and contents.is_challenge(entry)) or _is_from_a_segmenter(images):
+        return source
+    others, is_under_a_table = [other for other in found if other != entry], any(rows.has("t") for rows in tables)
+    if entry.kind < Kind.LABELS:
+        may_be_raw = is_under_a_table or bool(others)
+        return replace(source, chosen_in=folder, may_be_raw=True) if may_be_raw and not source.chosen_in else source
+    rivals = [] if is_under_a_table else [other for other in others if other.kind == Kind.UNKNOWN]
+    may_be_raw = any(other.kind == Kind.LABELS for other in others) and entry.name.lower() != "tra"
+    return replace(source, chosen_in=folder, rivals=rivals, may_be_raw=may_be_raw) if rivals or may_be_raw else source
 
 
-def _is_from_a_segmenter(source: Source) -> bool:
+def _is_from_a_segmenter(images: Entry) -> bool:
     """Cellpose and Cell-ACDC leave their masks with the raw images."""
-    return (
-        source.images is None or names.is_cellpose(source.images.name) or bool(beside.acdc_output(source.images.path))
-    )
+    return names.is_cellpose(images.name) or bool(beside.acdc_output(images.path))
 
 
 def open_images(entry: Entry, options: Options) -> Movie:

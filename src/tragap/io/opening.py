@@ -4,18 +4,20 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from .._util.problems import InputError
 from ..pixels.movie import Movie, stream
 from ..pixels.scan import scan_one
 from ..tracks.points import Points
-from . import beside
+from . import beside, contents
 from .contents import TRACK_FILE, Entry, Kind
-from .frames.labelness import looks_like_labels
+from .frames.folder import FolderMovie
 from .graphs.geff import read_geff
 from .locating import Source, links_of, locate, open_images
 from .options import Options
 from .tables import tracks
-from .tables.lineage import gives_parents, with_lineage
+from .tables.lineage import with_lineage
 from .tables.table import Table, open_tables
 from .tracking import Tracking
 
@@ -45,7 +47,7 @@ def open_source(source: Source, on: Movie | Points | None, options: Options) -> 
     # With a table of detections, `first_frame` speaks of the table.
     is_dated = bool(source.tables) and tracks.lists_detections(Table(source.tables[0], options.columns))
     masks = open_images(source.images, replace(options, first_frame=None) if is_dated else options)
-    _refuse_rivals(source, masks, options)
+    _check_choice(source, source.images, masks, options)
     if source.tables:
         return _join(masks, source.tables, options)
     if (options.columns or options.pixel_size) and not source.doubtful:
@@ -73,12 +75,7 @@ def _not_empty(table: Table) -> Table:
 
 
 def _tables(paths: list[Path], options: Options) -> tuple[Table, Table | None]:
-    for merges in {merges for path in paths for merges in beside.merges_of(path) if merges.is_file()}:
-        if (rows := Table(merges, {})).names and gives_parents(rows) and len(rows):
-            raise InputError(
-                f"{rows.where(0)}: a track has two parents (a merge or fusion), which a cell lineage cannot hold; "
-                "track with merging off, or move this file away to score without its links"
-            )
+    contents.refuse_merges(merges for path in paths for merges in beside.merges_of(path))
     table, *second = open_tables(paths, options.columns)
     return table, second[0] if second else None
 
@@ -88,6 +85,10 @@ def _open_tables(paths: list[Path], on: Movie | Points | None, options: Options)
     if not tracks.lists_detections(_not_empty(table)):
         if on is None and TRACK_FILE.fullmatch(table.source.name):
             on = open_masks(table.source.parent, options)
+        if table.has("source", "target"):
+            raise InputError(
+                f"{table.source}: holds only edges; give the table of their spots, and this as its lineage"
+            )
         if on is not None and second is None:
             return with_lineage(on, table)
     return tracks.read_tracks(table, second, on, options)
@@ -100,22 +101,32 @@ def _join(masks: Movie, paths: list[Path], options: Options) -> Tracking:
     return tracks.join_tracks(table, second, masks, options)
 
 
-def _refuse_rivals(source: Source, masks: Movie, options: Options) -> None:
-    """Labels that are named as such may be a tracker's input, and others beside them its result."""
+def _check_choice(source: Source, chosen: Entry, masks: Movie, options: Options) -> None:
+    """Names chose these images among others, and the pixels must bear that out."""
+    folder = source.chosen_in
+    name = chosen.name if chosen.files and chosen.path == folder else chosen.path.name
+    if source.may_be_raw and not _holds_labels(masks):
+        raise InputError(f"{folder}: {name} does not look like labels; give the path of the tracked masks or the table")
     for rival in source.rivals:
         try:
             other = open_images(rival, options) if rival.files else open_masks(rival.path, options)
-            is_rival = (
-                isinstance(other, Movie) and other.shape == masks.shape and looks_like_labels(other[len(other) // 2])
-            )
+            is_rival = isinstance(other, Movie) and other.shape == masks.shape and _holds_labels(other)
         except InputError:
             continue
-        if is_rival and source.images:
+        if is_rival:
             raise InputError(
-                f"{rival.path if rival.files else rival.path.parent}: both {rival.name} and "
-                f"{source.images.name if source.images.path == rival.path else source.images.path.name} hold labels; "
+                f"{folder}: both {rival.name} and {name} hold labels; "
                 "give the path of the tracked ones, or keep them in a folder of their own"
             )
+
+
+def _holds_labels(movie: Movie) -> bool:
+    """Whether a frame has few values or is mostly flat, as no image with noise is."""
+    frame = movie[len(movie) // 2]
+    if frame.dtype.kind == "f" and (frame != np.floor(frame)).any():
+        return False
+    steps = frame[..., 1:] != frame[..., :-1]
+    return 2 * int(np.count_nonzero(steps)) <= frame.size or len(np.unique(frame)) <= 8
 
 
 def _settle_doubts(stack: Path, masks: Movie, paths: list[Path], options: Options) -> Tracking:
@@ -129,7 +140,9 @@ def _settle_doubts(stack: Path, masks: Movie, paths: list[Path], options: Option
     rivals = [other for other, found in more if found.lineage != tracking.lineage]
     if rivals:
         raise InputError(f"{stack}: both {path.name} and {rivals[0].name} describe it; give one as the lineage")
-    for other in beside.other_stacks(stack) if tracking.lineage and not more else ():
+    for other in (
+        beside.other_stacks(stack) if tracking.lineage and not more and not isinstance(masks, FolderMovie) else ()
+    ):
         with suppress(InputError):
             if _if_described(open_images(Entry(other, Kind.UNKNOWN), options), path, options):
                 rivals.append(other)

@@ -8,6 +8,7 @@ import numpy as np
 from ..._util.arrays import Array, find
 from ...pixels.runs import Runs
 from ...pixels.tables import centres
+from ...tracks.tabulate import owners_at
 
 
 @dataclass
@@ -29,9 +30,7 @@ def with_label(runs: Runs, label: Array) -> Array:
 
 def under(runs: Runs, points: Array) -> Array:
     """The object at each point, or -1."""
-    pixel = np.rint(points.clip(-1, 2.0**40)).astype(np.int64)
-    inside = ((pixel >= 0) & (pixel < runs.shape)).all(axis=1)
-    owner = np.where(inside, runs.owner_at(np.ravel_multi_index(tuple(pixel.T), runs.shape, mode="clip")), -1)
+    owner = owners_at(runs, points)
     # The centroid of a curved cell may lie outside it, on background or on a neighbour, and tools may round it.
     centre = centres(runs)
     astray = (owner < 0) | (abs(centre[owner] - points).max(axis=1) > 1e-3) if len(centre) else owner > 0
@@ -39,7 +38,7 @@ def under(runs: Runs, points: Array) -> Array:
         from scipy.spatial import KDTree
 
         distance, nearest = KDTree(centre).query(points[astray], p=np.inf)
-        is_rounded = (points[astray] == pixel[astray]).all(axis=1)
+        is_rounded = (points[astray] == points[astray].round()).all(axis=1)
         is_off_centre = abs(centre[owner[astray]] - points[astray]).max(axis=1) >= 1
         # Where a rounded point is alone in a cell it may as well be any marker in that, so it stays.
         is_crowded = np.bincount(owner + 1)[owner[astray] + 1] > 1

@@ -39,6 +39,7 @@ class Overlay(RunMovie):
             raise InputError(f"{source}: has no z, but {masks.source} is 3-D")
         if position is not None:
             self._position = position[:, 1 - masks.ndim :] if position.shape[1] >= masks.ndim - 1 else None
+        self._to_pixels: dict[int, Array] = {}
         self._shifts = _possible_shifts(nodes, len(masks), masks.first_number, first_frame, masks.source)
 
     def fit(self, other: Masks) -> Movie:
@@ -135,9 +136,9 @@ class Overlay(RunMovie):
                 return other
         if (owner < 0).any():
             return owner
-        if (to_pixels := self._to_pixels.setdefault(shift, None)) is None:
-            to_pixels = self._to_pixels[shift] = self._fit_to_pixels(shift)
-        if not bears_out(runs, owner, _with_ones(points) @ to_pixels).all():
+        if shift not in self._to_pixels:
+            self._to_pixels[shift] = self._fit_to_pixels(shift)
+        if not bears_out(runs, owner, _with_ones(points) @ self._to_pixels[shift]).all():
             node = nodes[agrees.argmin()]
             raise InputError(
                 f"{self._nodes.where(node)}: label {runs.labels[owner[agrees.argmin()]]} is not at {self._at(node)} in "
@@ -145,10 +146,6 @@ class Overlay(RunMovie):
                 "label= goes by the positions, and x= by the labels"
             )
         return owner
-
-    @cached_property
-    def _to_pixels(self) -> dict[int, Array | None]:
-        return {}
 
     def _fit_to_pixels(self, shift: int) -> Array:
         """Positions in other units, or with other axes, still confirm the labels if one linear map takes them there."""
@@ -175,9 +172,13 @@ def _possible_shifts(nodes: Nodes, frames: int, first_number: int, given: int | 
     shifts = sorted({0, 1, first_number}) if given is None else [given]
     if fitting := [shift for shift in shifts if shift <= low and high - shift < frames]:
         return fitting
-    if low < shifts[0]:
-        raise InputError(f"{nodes.where(int(nodes.frame.argmin()))}: frame {low} is before first_frame, {given}")
+    _refuse_earlier(nodes, shifts[0])
     raise InputError(f"{nodes.where(int(nodes.frame.argmax()))}: frame {high} is past the {frames} of {masks}")
+
+
+def _refuse_earlier(nodes: Nodes, first: int) -> None:
+    if (low := nodes.frame.min(initial=first)) < first:
+        raise InputError(f"{nodes.where(int(nodes.frame.argmin()))}: frame {low} is before first_frame, {first}")
 
 
 def as_points(source: object, nodes: Nodes, marks: Marks, options: Options) -> Points:
@@ -193,7 +194,7 @@ def as_points(source: object, nodes: Nodes, marks: Marks, options: Options) -> P
 def _from_first_frame(nodes: Nodes, options: Options) -> Array:
     if not options.first_frame:
         return nodes.frame
-    _possible_shifts(nodes, 1 << 62, 0, options.first_frame, "")
+    _refuse_earlier(nodes, options.first_frame)
     return nodes.frame - options.first_frame
 
 

@@ -83,10 +83,11 @@ def read_links(rows: Rows, second: Table | None) -> Links:
         links.remarks += [] if second is None else empty_file_notes(second)
         return links
     links = _second_links(rows, second)
-    if gives_parents(table) and (own := _own_links(rows, must_be_whole=False)):
-        differ = (own.previous >= 0) & (links.previous != own.previous)
-        if differ.any() and (links.previous[differ] >= 0).any():
-            node = int((differ & (links.previous >= 0)).argmax())
+    if gives_parents(table):
+        own = _own_links(rows, must_be_whole=False).previous
+        differ = (own >= 0) & (links.previous != own)
+        if differ.any():
+            node = int(differ.argmax())
             raise InputError(
                 f"{rows.where(node)}: its parent differs in {second.source}; drop one with columns parent="
             )

@@ -105,7 +105,9 @@ class Table:
 
     def column(self, column: int) -> Array:
         """Any column as it was parsed: `BLANK` or NaN where it is empty, and infinite where it holds text."""
-        if len(self) >= 0 and column not in self._values:
+        if not len(self):  # which loads every column that has a role
+            return np.zeros(0, np.int64)
+        if column not in self._values:
             self._load({column})
         return self._values[column]
 

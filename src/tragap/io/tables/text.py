@@ -21,6 +21,7 @@ _WORDS = {"true": "1", "false": "0"} | dict.fromkeys(_BLANKS, str(BLANK))
 _NUMBER = re.compile(r"[-+]?[0-9.,]*[0-9][0-9.,]*(e[-+]?[0-9]+)?", re.IGNORECASE)
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")  # but #DIV/0! is a spreadsheet's broken cell
 _UNIT = re.compile(rf"-?|[(\[].*[)\]]|{columns.UNITS}", re.IGNORECASE)
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the first that fits is taken
 _HEAD_LINES = 100
 _BLOCK_CHARACTERS = 1 << 20
 
@@ -29,9 +30,10 @@ class TextFile:
     def __init__(self, path: Path, mapping: Mapping[str, str | None]) -> None:
         self.path, self._mapping = path, mapping
         with path.open("rb") as file:
-            encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
-            found = from_bytes(file.read(1 << 14), cp_isolation=encodings, threshold=1e9, preemptive_behaviour=False)
-        self._encoding = min((name for match in found for name in match.could_be_from_charset), key=encodings.index)
+            head = file.read(1 << 14) + file.readline(1 << 14)
+        head += bytes(len(head) % 2)  # so that no character is cut in two
+        found = from_bytes(head, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+        self._encoding = min((name for match in found for name in match.could_be_from_charset), key=_ENCODINGS.index)
         self.names: list[str] = []
         self.has_header, self.separator, self._skipped = False, " ", 0
         self.has_three_zeros = False  # anywhere after a point or comma, as in a thousand written 1.000
@@ -60,7 +62,7 @@ class TextFile:
         self.separator = next((mark for mark in ";\t,|" if 2 * sum(mark in line for line in sample) > len(sample)), " ")
         if self.separator == "\t" and not re.search("[a-df-z]", lines[0], re.IGNORECASE):
             self.separator = " "
-        rows = self._split(lines)
+        rows = self._split(numbers, lines)
         header, start = self._find_header(rows)
         if header is None:  # np.savetxt writes the header as a comment
             words = re.findall(r"[^#\s,;|]+", above)
@@ -101,11 +103,12 @@ class TextFile:
     def _known(self, names: list[str]) -> int:
         return len(columns.assign(names, self._mapping))
 
-    def _split(self, lines: Sequence[str]) -> list[list[str]]:
+    def _split(self, numbers: Sequence[int], lines: Sequence[str]) -> list[list[str]]:
         tidy = (" ".join(line.split()) if self.separator == " " else line.strip(" \xa0\n") for line in lines)
         rows = list(csv.reader(tidy, delimiter=self.separator, skipinitialspace=True, strict=True))
         if len(rows) != len(lines):
-            raise InputError(f"{self.path}: a quoted value runs over the end of its line")
+            number = next((n for n, line in zip(numbers, lines, strict=True) if line.count('"') % 2), numbers[0])
+            raise InputError(f"{self.path}, line {number}: a quoted value runs over the end of its line")
         return rows
 
     def _blocks(self) -> Iterator[tuple[int, str]]:
@@ -120,7 +123,7 @@ class TextFile:
     def _rows(self, first: int, text: str) -> tuple[list[int], list[list[str]]]:
         lines = text.split("\n")
         numbers = [number for number, line in enumerate(lines, first) if _has_content(line)]
-        rows, width = self._split([lines[number - first] for number in numbers]), len(self.names)
+        rows, width = self._split(numbers, [lines[number - first] for number in numbers]), len(self.names)
         if set(map(len, rows)) - {width}:
             for number, row in zip(numbers, rows, strict=True):
                 if len(row) < width or _filled(row) > width:
