@@ -1,14 +1,15 @@
 """Each tracker against the baseline, both at held-out settings, with an interval and a verdict."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._util.arrays import Array
-from .interval import OutOfBag, interval, out_of_bag
+from .interval import OutOfBag, interval, out_of_bag, tuned_in_bag
 from .names import ALL, KEYS, PERFECT, STITCHERS
 from .scores import Grid, Key, Scores, mean
 from .tuning import NOISE, held_out, tuning_notes
@@ -44,7 +45,11 @@ class _Case:
 
 
 def comparisons(scores: Scores, baseline: str | None, measure: str, margin: float) -> Compared:
-    cases = [_case(scores, grid, against, baseline, measure) for grid, against in _opponents(scores, baseline)]
+    @lru_cache(maxsize=2)  # so that the baseline is tuned once for all trackers
+    def tuned(key: Key, movies: tuple[str, ...]) -> Array:
+        return tuned_in_bag(scores.column(measure)[scores.grids[key].only(movies).usable])
+
+    cases = [_case(scores, grid, against, baseline, measure, tuned) for grid, against in _opponents(scores, baseline)]
     rows = [_row(scores, case.tracker.key, [case], case.notes, measure, margin) for case in cases]
     pools: dict[Key, list[_Case]] = {}
     datasets = scores.pooled_datasets
@@ -74,7 +79,14 @@ def _opponents(scores: Scores, baseline: str | None) -> Iterator[tuple[Grid, Gri
             yield grid, same or own
 
 
-def _case(scores: Scores, tracker: Grid, baseline: Grid | None, name: str | None, measure: str) -> _Case:
+def _case(
+    scores: Scores,
+    tracker: Grid,
+    baseline: Grid | None,
+    name: str | None,
+    measure: str,
+    tuned: Callable[[Key, tuple[str, ...]], Array],
+) -> _Case:
     case = _Case(tracker, baseline, scores.left_out_notes(tracker.key.dataset))
     if baseline is None:
         case.notes.append(f"{name or 'the stitcher'} did not run on this segmentation")
@@ -88,7 +100,7 @@ def _case(scores: Scores, tracker: Grid, baseline: Grid | None, name: str | None
     everyone = dict.fromkeys([*baseline.movies, *tracker.movies])
     scored = [set(side.movies[~np.isnan(values[side.usable]).all(axis=1)]) for side in (baseline, tracker)]
     both = scored[0] & scored[1]
-    sides = [side.only(np.array([movie in both for movie in side.movies])) for side in (baseline, tracker)]
+    sides = [side.only(both) for side in (baseline, tracker)]
     rows = np.array([held_out(side, values) for side in sides])
     defined = ~np.isnan(values[rows]).any(axis=0)
     case.rows = rows[:, defined]
@@ -98,7 +110,8 @@ def _case(scores: Scores, tracker: Grid, baseline: Grid | None, name: str | None
         more = f" and {len(undefined) - 1} more" if len(undefined) > 1 else ""
         case.notes.append(f"left out on both sides, since one has no {measure} there: movie {undefined[0]}{more}")
     if counted:
-        case.bag = out_of_bag(*(values[side.usable] for side in sides))
+        theirs, ours = (tuned(side.key, tuple(side.movies)) for side in sides)
+        case.bag = out_of_bag(ours - theirs)
         case.is_tuned = any(side.complete.sum() > 1 for side in sides)
     return case
 
@@ -160,8 +173,8 @@ def joined(names: Iterator[str]) -> str:
 
 def _shared_params(scores: Scores, rows: Array) -> str:
     """The setting of these rows, or nothing if they differ."""
-    settings = set(scores.params[rows])
-    return str(settings.pop()) if len(settings) == 1 else ""
+    first, *others = np.unique(scores.setting[rows])
+    return "" if others else str(scores.settings[first])
 
 
 def _pairs(scores: Scores, cases: list[_Case], measure: str) -> pd.DataFrame:

@@ -31,7 +31,7 @@ def leaderboard(scores: Scores, compared: pd.DataFrame, rank_by: str, measures: 
         _board(scores, list(entrants.values()), rank_by, measures).assign(dataset=dataset, segmentation=segmentation)
         for (dataset, segmentation), entrants in (boards | pools).items()
     ]
-    own = ["rank", *SETTING, "value", "p_best", "measure", "movies", "role"]
+    own = ["rank", *SETTING, "value", "p_best", "measure", "datasets", "movies", "role"]
     table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=[*own, *measures, "note"])
     table = table.merge(compared[[*KEYS, *_FROM_COMPARISONS]], how="left", on=KEYS)
     return table.fillna({"baseline": "", "verdict": ""})[[*own, *_FROM_COMPARISONS, *measures, "note"]]
@@ -56,6 +56,7 @@ def _board(scores: Scores, entrants: list[list[Grid]], rank_by: str, measures: S
             "params": settings.pop() if len(settings) == 1 else "",
             "value": mean(values[rows]),
             "measure": rank_by,
+            "datasets": len(datasets),
             "movies": len(rows),
             "role": "stitcher" if grids[0].is_stitcher else "tracker",
             "note": "; ".join(why + (tuning_notes(*grids) if len(datasets) == 1 and len(rows) else [])),

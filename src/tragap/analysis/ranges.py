@@ -31,6 +31,8 @@ def range_ends(grid: Grid, values: Array, search: Mapping[str, Mapping[str, Any]
         return
     settings = [json.loads(params) for params in grid.params]
     means = np.nan_to_num(values[grid.rows]).mean(axis=0)
+    if means[place] >= 1 - NOISE:  # no score goes higher
+        return
     as_good = grid.complete & (means >= means[place] - NOISE)
     for name, value in settings[place].items():
         if not all(isinstance(s.get(name), Real) and not isinstance(s[name], bool) for s in settings):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .._util.arrays import Array
-from .._util.problems import InputError, reading
+from .._util.problems import InputError, check_choice, reading
 from .names import ROW
 
 _TEXT = [*ROW, "status", "note", "role"]
@@ -38,8 +38,10 @@ def tidy(scores: pd.DataFrame | Path, measure: str, optional: Sequence[str]) -> 
         raise InputError(f"{source}: row {row + 1} of the table has no {ROW[blank[row].argmax()]}")
     if not kept.any():
         raise InputError(f"{source}: there are no rows")
-    columns = {name: _numbers(table[name][kept], names[kept], source) for name in numbers if name in table}
-    return names[kept].assign(**columns)
+    if not kept.all():
+        table, names = table[kept], names[kept]
+    columns = {name: _numbers(table[name], names, source) for name in numbers if name in table}
+    return names.assign(**columns)
 
 
 def _read(path: Path, numbers: list[str]) -> pd.DataFrame:
@@ -57,8 +59,6 @@ def _read(path: Path, numbers: list[str]) -> pd.DataFrame:
                 keep_default_na=False,  # a movie may be named NA
                 na_values={place: _BLANKS for place, name in enumerate(header) if name in numbers},
                 skipinitialspace=True,
-                float_precision="round_trip",
-                low_memory=False,
             ).rename(columns=header.__getitem__)
         except UnicodeDecodeError:
             raise InputError(f"{path}: is not UTF-8 text; save it as CSV UTF-8") from None
@@ -83,6 +83,8 @@ def _text(column: pd.Series, name: str) -> pd.Categorical:
     cleaned = [*(_SPREADSHEET_GUARD.sub("", str(value).strip()).strip() for value in values), ""]
     if name == "status":
         cleaned = [value.lower() or "ok" for value in cleaned]
+        for value in cleaned:
+            check_choice("status", value, ("ok", "failed"))
     merged, categories = pd.factorize(np.array(cleaned, object))
     return pd.Categorical.from_codes(merged[codes], categories)
 

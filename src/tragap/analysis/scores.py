@@ -34,8 +34,10 @@ class Grid:
         """The rows of the complete settings."""
         return self.rows[:, self.complete]
 
-    def only(self, movies: Array) -> "Grid":
-        return replace(self, movies=self.movies[movies], rows=self.rows[movies])
+    def only(self, movies: Iterable[str]) -> "Grid":
+        wanted = set(movies)
+        kept = np.array([movie in wanted for movie in self.movies], bool)
+        return replace(self, movies=self.movies[kept], rows=self.rows[kept])
 
 
 class Scores:
@@ -44,7 +46,8 @@ class Scores:
     def __init__(self, table: pd.DataFrame, markers: Mapping[str, str] | None = None) -> None:
         self.table = table = table.reset_index(drop=True)
         self._columns: dict[str, Array] = {}
-        self.params = table["params"].to_numpy(object)
+        self.setting, settings = pd.factorize(table["params"])  # of each row, as a place in `settings`
+        self.settings = np.asarray(settings, object)
         self.ok = table["status"].eq("ok").to_numpy(bool) if "status" in table else np.ones(len(table), bool)
         self._left_out = table["left_out"].to_numpy(bool) if "left_out" in table else self._failed_for_all()
         self.markers = dict(self._noted_markers() if markers is None else markers)
@@ -102,7 +105,9 @@ class Scores:
     def _failed_for_all(self) -> Array:
         if self.ok.all():
             return ~self.ok
-        return ~pd.Series(self.ok).groupby([self.table[name] for name in ROW[:2]]).transform("any").to_numpy(bool)
+        return ~pd.Series(self.ok).groupby([self.table[name] for name in ROW[:2]], observed=True).transform(
+            "any"
+        ).to_numpy(bool)
 
     def _noted_markers(self) -> dict[str, str]:
         if "note" not in self.table:
@@ -113,21 +118,20 @@ class Scores:
     def _grids(self) -> Iterable[Grid]:
         table = self.table
         movie, movies = _natural_codes(table["movie"])
-        setting, params = pd.factorize(self.params)
         is_stitcher = (table["role"].eq("stitcher") if "role" in table else table["tracker"].isin(STITCHERS)).to_numpy()
-        groups: dict[Any, Array] = table.groupby(KEYS, sort=False).indices
+        groups: dict[Any, Array] = table.groupby(KEYS, observed=True).indices
         for key, members in sorted(groups.items(), key=lambda group: group[1][0]):
-            column, settings = pd.factorize(setting[members])
+            column, settings = pd.factorize(self.setting[members])
             counted = ~self._left_out[members]
             kept, column = members[counted], column[counted]
-            names, line = np.unique(movie[kept], return_inverse=True)
+            line, names = pd.factorize(movie[kept], sort=True)
             rows = np.full((len(names), len(settings)), -1)
             rows[line, column] = kept
             if len(twice := kept[rows[line, column] != kept]):
                 row = ", ".join(f"{name} {table[name].iat[twice[0]]}" for name in ROW)
                 raise InputError(f"the scores hold more than one row for {row}")
             complete = ((rows >= 0) & self.ok[rows]).all(axis=0) & bool(len(names))
-            yield Grid(Key(*key), bool(is_stitcher[members[0]]), movies[names], params[settings], rows, complete)
+            yield Grid(Key(*key), bool(is_stitcher[members[0]]), movies[names], self.settings[settings], rows, complete)
 
 
 def mean(values: Array) -> float:

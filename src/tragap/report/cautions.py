@@ -1,6 +1,6 @@
 """What a reader must know about a dataset's truth before trusting its numbers."""
 
-from ..analysis.names import MARKERS
+from ..analysis.names import PERFECT
 from .findings import Findings
 from .words import Sentence, counted, listed
 
@@ -15,9 +15,10 @@ def cautions(findings: Findings, dataset: str) -> list[Sentence]:
         texts.append(f"The gap is withheld: {markers}.")
     if left_out := scores.left_out.get(dataset):
         texts.append(f"Left out for every tracker, since the truth is unusable: {listed(left_out)}.")
-    notes = scores.table.loc[scores.ok & (scores.table["dataset"] == dataset), "note"].dropna().unique()
-    # A row's note ends in the reason for withholding the gap, where there is one.
-    if noted := next(filter(None, (note.partition(markers or MARKERS)[0].rstrip("; ") for note in notes)), ""):
+    rows = scores.table[scores.ok & (scores.table["dataset"] == dataset)]
+    if markers:  # which is what the notes of these rows say
+        rows = rows[rows["segmentation"] != PERFECT]
+    if noted := next(filter(None, rows["note"].dropna()), ""):
         texts.append(
             f"Tracks and masks disagree, and the masks were followed (see scores.csv): {noted[:_NOTE_LENGTH]}."
         )

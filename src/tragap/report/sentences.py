@@ -126,10 +126,11 @@ def failure(failed: Failure) -> str:
 
 def gate(findings: Findings) -> str | None:
     """Why `fail_if_worse` fails the run. A stitcher that loses to a named baseline is no regression."""
+    stitchers = {key.tracker for key, grid in findings.scores.grids.items() if grid.is_stitcher}
     rows = [
         row
         for row in findings.comparisons.itertuples()
-        if kind_of(row.verdict) == WORSE and row.tracker not in _stitchers(findings)
+        if kind_of(row.verdict) == WORSE and row.tracker not in stitchers
     ]
     if not (rows and findings.config["fail_if_worse"]):
         return None
@@ -138,10 +139,6 @@ def gate(findings: Findings) -> str | None:
     claim = _verdict(findings, first).lead.removesuffix(":")
     line = f"fail_if_worse: {claim} ({number(first.difference, True)} {measure_name(first.measure)}){more}"
     return " ".join(line.replace("−", "-").split())
-
-
-def _stitchers(findings: Findings) -> set[str]:
-    return {key.tracker for key, grid in findings.scores.grids.items() if grid.is_stitcher}
 
 
 def _by_key(table: pd.DataFrame, dataset: str) -> dict[Key, list[Any]]:

@@ -14,7 +14,7 @@ from .findings import Findings
 from .words import Sentence, counted, listed, measure_name, number, params_words
 
 HEIGHT, WIDTH = 48, 120
-_SHORTEST_CELL = 12
+_SHORTEST_CELL, _MOST_FAILURES, _MOST_NOTES = 12, 10, 4
 
 
 def summary_text(findings: Findings) -> str:
@@ -31,53 +31,45 @@ def _drafts(findings: Findings) -> Iterator[list[str]]:
     """Ever shorter ways to say it."""
     answers = {dataset: sentences.answer(findings, dataset) for dataset in findings.datasets}
     said = [sentence for answer in answers.values() for sentence in answer]
-    pooled, intervals = sentences.pooled(findings), sentences.intervals(findings)
-    notices = "\n".join(fill(line, WIDTH) for line in sentences.preamble(findings))
-    board, summary = findings.leaderboard, findings.summary
-    whole = _leaderboard(findings, board)
-    yield [
-        whole,
-        notices,
-        _gaps(summary),
-        _items(said + pooled + intervals),
-        _chosen(findings),
-        _failures(findings, 10),
-    ]
     claims = [Sentence(s.lead.removesuffix(":") + ".") for s in said if s.lead and s.kind != "plain"]
-    asides = _shared(answers)
-    ends = _end_to_end(board)
-    for shown, words in (
-        (whole, claims + pooled + intervals + asides),
-        (_leaderboard(findings, ends), pooled + intervals + asides),
+    pooled, notes = sentences.pooled(findings), sentences.intervals(findings)
+    notices = "\n".join(fill(line, WIDTH) for line in sentences.preamble(findings))
+    board = findings.leaderboard
+    board = board[(board["dataset"] != ALL) | (board["datasets"] > 1)]
+    ends, brief = _end_to_end(board), notes + _shared(answers)
+    gaps, chosen, failures = _gaps(findings), _chosen(findings), _failures(findings, _MOST_FAILURES)
+    for rows, words in (
+        (board, said + pooled + notes),
+        (board, claims + pooled + brief),
+        (ends, claims + pooled + brief),
+        (ends, pooled + brief),
+        (ends, brief),
     ):
-        yield [shown, notices, _gaps(summary), _items(words), _chosen(findings), _failures(findings, 10)]
-    yield from _overviews(findings, ends, notices, intervals + asides + pooled)
+        yield [_leaderboard(findings, rows), notices, gaps, _items(words), chosen, failures]
+    yield from _overviews(findings, ends, notices, brief)
 
 
 def _overviews(findings: Findings, board: pd.DataFrame, notices: str, said: list[Sentence]) -> Iterator[list[str]]:
-    """The board over all datasets and each dataset's winner, then with fewer sentences, then with fewer rows."""
+    """The board over all datasets and each dataset's winner, then with fewer notes, then with fewer rows."""
     own = board[board["dataset"] != ALL]
     overall = board[board["dataset"] == ALL] if len(own) < len(board) else own
     winners = own.sort_values("value", ascending=False, kind="stable").drop_duplicates("dataset").sort_index()
 
-    def draft(sentence_count: int, rows: int) -> list[str]:
+    def draft(notes: int, rows: int) -> list[str]:
         shown = overall.sort_values("rank", kind="stable").head(rows).sort_index()
-        cut = [
-            counted(n, noun)
-            for n, noun in ((len(overall) - len(shown), "row"), (len(said) - sentence_count, "note"))
-            if n
-        ]
+        left = {"more row": len(overall) - len(shown), "more note": len(said) - notes}
+        cut = listed(counted(count, noun) for noun, count in left.items() if count)
         return [
             _leaderboard(findings, shown),
             notices,
             _winners(findings, winners, rows),
-            _items([*said[:sentence_count], *([Sentence(f"The report has {listed(cut)} more.")] if cut else [])]),
-            _failures(findings, min(4, rows // 3)),
+            _items([*said[:notes], *([Sentence(f"The report has {cut}.")] if cut else [])]),
+            _failures(findings, 2),
         ]
 
-    for count in range(min(len(said), HEIGHT // 2), -1, -1):
-        yield draft(count, HEIGHT)
-    for rows in range(min(HEIGHT, max(len(overall), len(winners), 3)), 2, -1):
+    for notes in range(min(len(said), _MOST_NOTES), -1, -1):
+        yield draft(notes, HEIGHT)
+    for rows in range(HEIGHT, 2, -1):
         yield draft(0, rows)
 
 
@@ -125,36 +117,40 @@ def _verdict(row: Any) -> str:
     return f"({row.note})" if pd.isna(row.value) else row.verdict.replace("stitcher is ", "stitcher ")
 
 
-def _gaps(summary: pd.DataFrame) -> str:
-    header = [*KEYS, "best setting", "perfect", "end to end", "gap", "work on"]
+def _gaps(findings: Findings) -> str:
+    header = ["dataset", "input", "tracker", "best setting", "perfect", "end to end", "gap", "work on", "largest cause"]
     rows = [
         [
             *(row.dataset, row.segmentation, row.tracker, params_words(row.params).replace("iou_", "")),
             *map(number, (row.tra_perfect, row.tra_end_to_end, row.gap)),
-            row.work_on or ("(failed)" if row.failed else ""),
+            *(row.work_on or ("(failed)" if row.failed else ""), row.cause),
         ]
-        for row in summary.itertuples()
+        for row in _with_causes(findings).itertuples()
     ]
     return _table("TRA gaps, largest first", header, rows)
 
 
 def _winners(findings: Findings, winners: pd.DataFrame, most: int) -> str:
-    largest = findings.causes[findings.causes["cause"] != "bridge"].drop_duplicates(KEYS)[[*KEYS, "cause"]]
-    table = winners.merge(findings.summary[[*KEYS, "gap", "work_on"]], how="left", on=KEYS).merge(
-        largest, how="left", on=KEYS
-    )
+    table = winners.merge(_with_causes(findings)[[*KEYS, "gap", "work_on", "cause"]], on=KEYS)
     header = ["dataset", "best tracker", measure_name(findings.rank_by), "verdict", "gap", "work on", "largest cause"]
     rows = [
         [
             row.dataset,
             row.tracker if row.segmentation == row.tracker else f"{row.tracker} on {row.segmentation}",
-            *(number(row.value), _verdict(row), number(row.gap), row.work_on),
-            cause_words(row.cause) if row.cause else "",
+            *(number(row.value), _verdict(row), number(row.gap), row.work_on, row.cause),
         ]
-        for row in table.head(most).fillna({"work_on": "", "cause": ""}).itertuples()
+        for row in table.head(most).itertuples()
     ]
     cut = f" (the first {most} of {len(table)})" if most < len(table) else ""
     return _table(f"The best in each dataset, and their TRA gaps{cut}", header, rows)
+
+
+def _with_causes(findings: Findings) -> pd.DataFrame:
+    """The summary with each tracker's largest cause of errors. A right bridge is nothing to work on."""
+    causes = findings.causes[findings.causes["cause"] != "bridge"].drop_duplicates(KEYS)
+    largest = {(row.dataset, row.segmentation, row.tracker): cause_words(row.cause) for row in causes.itertuples()}
+    summary = findings.summary
+    return summary.assign(cause=[largest.get(key, "") for key in summary[KEYS].itertuples(index=False, name=None)])
 
 
 def _chosen(findings: Findings) -> str:
@@ -192,6 +188,8 @@ def _items(said: Sequence[Sentence]) -> str:
 
 def _table(title: str, header: list[str], rows: list[list[str]]) -> str:
     """The widest columns give way until it fits."""
+    if not rows:
+        return ""
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     while sum(widths) + 2 * (len(widths) - 1) > WIDTH and max(widths) > _SHORTEST_CELL:
         widths[widths.index(max(widths))] -= 1
