@@ -14,11 +14,26 @@ from bench_commands import commands, memory
 from bench_formats import formats
 from bench_points import points
 from bench_scoring import arrays, calls, files, measures, scale
+from bench_verdicts import verdicts
 from bench_workflow import reports, sweeps, workflow
 
 PARTS = {
     part.__name__: part
-    for part in (files, commands, arrays, measures, points, scale, memory, workflow, sweeps, reports, formats, calls)
+    for part in (
+        files,
+        commands,
+        arrays,
+        measures,
+        points,
+        scale,
+        memory,
+        workflow,
+        sweeps,
+        reports,
+        formats,
+        calls,
+        verdicts,
+    )
 }
 
 

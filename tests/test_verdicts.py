@@ -5,7 +5,6 @@ import pytest
 from scipy import stats
 
 import tragap
-from tragap.analysis.gaps import work_on
 
 from helpers import ROOT, tiny, write_ctc
 from sweeps import FORK, TRACKERS
@@ -107,11 +106,3 @@ def test_an_edited_tracker_reruns_alone(project):
     trackers["mine"]["params"] = {"threshold": 0.4}
     assert project.rerun() == its_jobs
     assert strict < project.row("scores", tracker="mine").tra == project.row("scores", iou_threshold=0.4).tra
-
-
-@pytest.mark.parametrize(
-    ("masks", "links", "expected"),
-    [(0.0009, 0.0009, "nothing"), (0.75, 0.5, "both"), (0.75, 0.49, "segmentation"), (-0.01, 0.002, "linking")],
-)
-def test_what_to_work_on(masks, links, expected):
-    assert work_on(masks, links, margin=0.001) == expected
