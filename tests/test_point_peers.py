@@ -95,8 +95,8 @@ def test_real_points_in_any_order_score_1(data):
     read = tragap.read_tracks(data / "c2c12/truth.csv")
     assert (len(read.detections), len(read.edges)) == (85_576, 85_462)
     assert read.detections.duplicated(["t", "y", "x"]).sum() == 1
-    truth = tragap.Tracks(read.detections, read.edges)
-    backwards = tragap.Tracks(read.detections[::-1], len(read.detections) - 1 - read.edges)
+    table = read.detections.drop(columns="track_id")
+    truth, backwards = tragap.Tracks(table, read.edges), tragap.Tracks(table[::-1], len(table) - 1 - read.edges)
     assert tragap.tra_score(truth, backwards) == tragap.Scorer(truth).on(backwards).score(backwards.edges)["tra"] == 1
 
 
@@ -107,6 +107,5 @@ def test_real_centroids_against_masks_equal_the_same_points_painted(data):
     painted[table["t"], table["y"].round().astype(int), table["x"].round().astype(int)] = table["label"]
     expected = tragap.score_tracking(tragap.Tracks(table, truth.edges, painted), result, metrics="all")
     row = tragap.score_tracking(tragap.Tracks(table, truth.edges), result, metrics="all")
-    same = row.keys() - {"tf", "bio", "op_clb"}  # which depend on how the tracks are numbered
-    assert subset(row, same) == pytest.approx(subset(expected, same), abs=1e-12, nan_ok=True)
+    assert row == pytest.approx(expected, abs=1e-12, nan_ok=True)
     assert min(row["fn"], row["fp"], row["ns"]) > 0

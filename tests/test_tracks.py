@@ -26,7 +26,7 @@ def as_tracks(masks, lineage, seed=0, *, with_masks=True):
     table = tragap.detections(masks).sample(frac=1, random_state=rng)
     row = {vertex: place for place, vertex in enumerate(zip(table["t"], table["label"], strict=True))}
     edges = rng.permutation([(row[a], row[b]) for a, b in oracle.graph(masks, lineage)[1]])
-    return Tracks(table, edges, masks if with_masks else None)
+    return Tracks(table, edges, masks) if with_masks else Tracks(table.drop(columns="label"), edges)
 
 
 def by_place(tracks):
@@ -100,7 +100,7 @@ def test_no_measure_depends_on_the_order_of_rows(truth_has_masks, result_has_mas
 
 
 def test_every_call_takes_tracks():
-    gt, pred, gt_lineage, pred_lineage = movies = pair("1.. 23. 23. 2<1 3<1", "1.. 12. 21.")
+    gt, pred, gt_lineage, pred_lineage = movies = pair("7.. 53. 53. 5<7 3<7", "4.. 42. 24.")
     truth, result = as_tracks(gt, gt_lineage), as_tracks(pred, pred_lineage)
     for call in (tragap.score_tracking, tragap.aogm_costs, tragap.tra_score):
         assert call(truth, result) == call(*movies)
@@ -110,6 +110,21 @@ def test_every_call_takes_tracks():
     assert tragap.score_stitcher(truth, result)[0] == tragap.score_stitcher(gt, pred, gt_lineage)[0]
     assert tragap.sweep_thresholds(truth, result, [0.1]).equals(tragap.sweep_thresholds(gt, pred, [0.1], gt_lineage))
     np.testing.assert_array_equal(tragap.stitch_by_iou(result)[0], tragap.stitch_by_iou(pred)[0])
+
+
+@pytest.mark.parametrize(
+    ("ids", "expected"),
+    [
+        ([9, 9, 4], [9, 9, 4]),
+        ([9, 4, 9], [1, 1, 2]),
+        ([9, 9, 9], [1, 1, 2]),
+        ([0, 0, 4], [1, 1, 2]),
+        (list("aab"), [1, 1, 2]),
+    ],
+)
+def test_track_ids_are_kept_only_where_they_fit_the_edges(ids, expected, tmp_path):
+    Tracks(THREE | {"track_id": ids}, [(0, 1)]).write(tmp_path / "a.csv")
+    assert pd.read_csv(tmp_path / "a.csv")["track_id"].tolist() == expected
 
 
 def test_an_object_that_no_row_names_is_left_out():

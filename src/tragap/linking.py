@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._util.arrays import Array, follow, stable_order
+from ._util.arrays import Array, follow, number, stable_order
 from ._util.notes import warn
 from ._util.problems import InputError
 from .pixels.movie import HeldMovie, Masks, Movie, stream
@@ -56,7 +56,8 @@ class Tracks:
     edge is a track of one frame. Nothing given is modified.
 
     detections: a DataFrame, or a dict of columns, with `t` and `(z,) y, x` in pixels, or with `t` and `label` if
-        there are `masks`. Other columns are kept, and not used.
+        there are `masks`. Other columns are kept, and make no edge. If `track_id` or `label` names exactly the
+        tracks that the edges make, errors and written files use it; otherwise tracks are numbered from 1.
     edges: pairs of row positions in `detections` (from 0, whatever its index), the earlier first.
     masks: the segmentation whose objects the labels name. An object that no row names is left out.
 
@@ -75,11 +76,11 @@ class Tracks:
         pairs = as_pairs(edges, len(frame))
         previous = predecessors(pairs, frame)
         first = track_starts(frame, previous).nonzero()[0]
-        # Tracks are numbered by where they begin, so that no measure can depend on the order of the rows.
+        # Tracks are put in order of where they begin, so that no measure can depend on the order of the rows.
         label = None if masks is None else labels_of(table)
         place = positions_of(table)[first].T if label is None else [label[first]]
         first = first[np.lexsort((*place[::-1], frame[first]))]
-        track = number_tracks(previous, first) + 1
+        track = _named(table, number_tracks(previous, first), first)
         child = first[previous[first] >= 0]
         lineage = dict(zip(track[child].tolist(), track[previous[child]].tolist(), strict=True))
         movie = None
@@ -237,6 +238,17 @@ def read_tracks(
     tracks._source, tracks._unit = str(path), found.unit if isinstance(found, Points) else ""
     tracks._inputs = inputs_of(path, segmentation if isinstance(segmentation, str | PathLike) else None, lineage)
     return tracks
+
+
+def _named(table: "pd.DataFrame", track: Array, first: Array) -> Array:
+    """Each row's track by a column that names exactly these tracks, if there is one, or else by its place from 1."""
+    for name in ("track_id", "label"):
+        ids = np.asarray(table.get(name, ()))
+        if ids.shape != track.shape or ids.dtype.kind not in "iu" or ids.min(initial=1) < 1:
+            continue
+        if np.array_equal(ids[first][track], ids) and len(number(ids[first])[0]) == len(first):
+            return ids
+    return track + 1
 
 
 def _as_table(given: Any) -> "pd.DataFrame":

@@ -7,11 +7,10 @@ import numpy as np
 from .._util import limits
 from .._util.arrays import Array
 from .._util.problems import InputError
+from .points import FARTHEST
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_FARTHEST = 1e15  # from the origin, past which a float no longer tells neighbouring pixels apart
 
 
 def frames_of(table: "pd.DataFrame") -> Array:
@@ -29,7 +28,7 @@ def positions_of(table: "pd.DataFrame") -> Array:
     position = np.empty((len(table), len(axes)))
     for name, values in zip(axes, position.T, strict=True):
         values[:] = _numbers(table, name)
-        _check(table, name, abs(values) < _FARTHEST, "which is no position")
+        _check(table, name, abs(values) < FARTHEST, "which is no position")
     return position
 
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._util.arrays import Array, number, stable_order
+from .._util.problems import InputError
 from ..pixels.tables import Objects
+
+FARTHEST = 1e15  # from the origin, past which a float no longer tells neighbouring pixels apart
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Points:
     def objects(self) -> Objects:
         """The table of these points, each like a marker of one pixel."""
         offsets = np.append(0, np.cumsum(np.bincount(self.frame)))
+        if not max(self.position.max(initial=0), -self.position.min(initial=0)) < FARTHEST:
+            raise InputError(f"{self.source}: a position is not a number, or lies past the limit of {FARTHEST:g}")
         same_frame = self.frame[1:] == self.frame[:-1]
         in_order = np.where(same_frame, self.label[1:] > self.label[:-1], self.frame[1:] > self.frame[:-1]).all()
         rows = slice(None) if in_order else self.rows  # which spares a copy

@@ -31,7 +31,7 @@ class Relabelled(RunMovie):
             if ((owner := find(drawn, label[rows])) < 0).any():
                 row = rows[owner.argmin()]
                 raise InputError(f"row {row} of the detections: there is no label {label[row]} in {masks.where(t)}")
-            self._tracks.append(np.zeros(len(drawn), np.int64))
+            self._tracks.append(np.zeros(len(drawn), track.dtype))
             self._tracks[t][owner] = track[rows]
 
     def runs(self, t: int) -> Runs:
