@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from tragap._util.problems import InputError
-from tragap.sweep.search import resolve_search, sample
+from tragap.sweep.config.search import resolve_search, sample
 from tragap.trackers.builtin import BUILTINS
 
 IN_THIS_PYTHON = ["laptrack", "trackpy", "motile"]
