@@ -9,7 +9,7 @@ import pytest
 import tragap
 from tragap.scorer import LinkScorer
 
-from helpers import pair, tiny
+from helpers import ROOT, pair, random_pair, tiny, write_ctc
 
 CLASSES = (tragap.Scorer, tragap.Tracks, tragap.Matched, LinkScorer)
 CALLS = [
@@ -33,6 +33,15 @@ def test_each_keyword_is_listed_and_described(call):
     parameters = inspect.signature(call).parameters
     assert not any(given.kind in (given.VAR_KEYWORD, given.VAR_POSITIONAL) for given in parameters.values())
     assert parameters.keys() - {"self"} <= set(re.findall(r"\w+", inspect.getdoc(call).partition(">>>")[0]))
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    gt, pred, lineage, _ = random_pair(2)
+    write_ctc(tmp_path / "data/01_GT/TRA", gt, lineage, "man_track")
+    write_ctc(tmp_path / "data/01_SEG", pred)
+    monkeypatch.chdir(tmp_path)
+    exec("".join(re.findall(r"```python(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)), {})
+    assert tragap.tra_score(gt, tragap.read_tracks("linked"), lineage) == tragap.tra_score(gt, pred, lineage)
 
 
 def test_weights_and_metrics_given_to_match_are_used():

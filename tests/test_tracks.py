@@ -197,7 +197,7 @@ def test_edges_in_any_container(edges):
     ],
 )
 def test_a_bad_edge_is_named(edges, message):
-    links = tragap.Scorer(Tracks(THREE, [])).on(pd.DataFrame(THREE))
+    links = tragap.Scorer(Tracks(THREE, [])).on(THREE)
     for call in (lambda: Tracks(THREE, edges), lambda: links.score(edges)):
         with pytest.raises(InputError, match=message):
             call()
@@ -270,6 +270,14 @@ def test_points_keep_their_rows_and_exact_positions(columns, name, tmp_path):
     again = tragap.read_tracks(tmp_path / name)
     assert again.detections[list(columns)].to_numpy().tolist() == tracks.detections.to_numpy().tolist()
     assert again.edges.tolist() == tracks.edges.tolist()
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.geff", "out"])
+def test_ids_too_large_for_other_tools_are_renumbered(name, tmp_path):
+    masks = np.array([[[2**64 - 1, 0, 2**62]]] * 2, np.uint64)
+    Tracks(tragap.detections(masks), [(0, 2), (1, 3)], masks).write(tmp_path / name)
+    again = tragap.read_tracks(tmp_path / name)
+    assert (set(again.detections["track_id"]), tragap.tra_score(masks, again)) == ({1, 2}, 1)
 
 
 @pytest.mark.parametrize("with_masks", [True, False])

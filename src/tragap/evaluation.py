@@ -43,7 +43,7 @@ class Side:
                 raise InputError(f"{role} is a Tracks, whose edges are its lineage; give no lineage with it")
             self.found, self.lineage = given._opened(role)
         elif is_table(given):
-            raise InputError(f"{role}: expected masks or a Tracks, not a DataFrame; make it Tracks(detections, edges)")
+            raise InputError(f"{role}: expected masks or a Tracks, not a table; make it Tracks(detections, edges)")
         else:
             self.found, self.lineage = given, lineage if checked else clean(lineage)
         self.has_masks = not isinstance(self.found, Points)
@@ -64,7 +64,7 @@ class Side:
 
 def is_table(value: object) -> bool:
     pandas = sys.modules.get("pandas")  # which is loaded if there is a DataFrame at all
-    return pandas is not None and isinstance(value, pandas.DataFrame)
+    return isinstance(value, dict) or (pandas is not None and isinstance(value, pandas.DataFrame))
 
 
 class Evaluation:

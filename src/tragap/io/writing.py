@@ -1,6 +1,7 @@
 """Writes a tracking as a CSV table, a GEFF graph or a challenge folder. Each reads back to the same graph."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from . import ctc
 from .layouts import Location, companions
 
 _OTHER_FORMATS = ".tsv .txt .parquet .xlsx .json .xml .tif .tiff .png .npy .npz .h5 .hdf5 .zarr .trk .gz .zip"
+_EXACT_IN_FLOATS = 1 << 53  # larger ids do not survive most readers, so then all tracks are numbered from 1
 _ROWS_AT_A_TIME = 1 << 16
 _GEFF_UNITS = {"": "pixel"} | dict.fromkeys(("micron", "microns", "um", "µm", "μm"), "micrometer")
 _CHUNK = (16, 1024, 1024)
@@ -73,6 +75,8 @@ def write_tracks(
     """
     check_target(path, objects.has_masks)
     suffix, order = path.suffix.lower(), np.arange(len(graph)) if order is None else order
+    if graph.labels.max(initial=0) > _EXACT_IN_FLOATS:
+        graph = replace(graph, labels=np.arange(1, len(graph.labels) + 1, dtype=np.uint64))
     with atomic.writing(path.resolve()) as draft:
         if suffix == ".csv":
             _write_csv(draft, _columns(objects, graph, order))
@@ -89,7 +93,6 @@ def _columns(objects: Objects, graph: Graph, order: Array) -> dict[str, Array]:
     ids = np.empty(len(order), np.int64)
     ids[order] = np.arange(1, len(order) + 1)  # not from 0, which many tools take for "no parent"
     labels = signed(graph.labels)
-    labels = labels if labels.dtype.kind == "i" else np.arange(1, len(labels) + 1)  # -1 must fit beside them
     columns = {
         "id": ids,
         **{name: column for name, column in objects.columns().items() if name not in ("label", "area")},
