@@ -1,6 +1,7 @@
 """Trackers of each kind against the stitcher, through Snakemake."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -65,6 +66,25 @@ def test_a_setting_that_wins_only_on_its_own_movie_is_not_used(project):
     row = project.row("comparisons")
     assert (row.tra_baseline, row.tra_tracker) == (mistuned, mistuned)
     assert list(project.table("summary").tra_held_out) == [mistuned, mistuned]
+
+
+def test_another_measure_and_baseline_with_a_gate(project):
+    project.simulate(movies=2)["every"] = [1, 2]
+    project.config["trackers"] = {"fork": FORK, "echo": {"function": f"{TRACKERS}:echo"}}
+    assert "the stitcher is not shown to be good enough even at every frame" in " ".join(project.run().split())
+    keys = ["dataset", "segmentation", "tracker"]
+    summary, causes = project.table("summary").set_index(keys), project.table("causes").groupby(keys).tra_lost.sum()
+    for lost in (causes[summary.index], summary.segmentation_loss + summary.mask_loss + summary.linking_loss):
+        np.testing.assert_allclose(lost, 1 - summary.tra_end_to_end)
+
+    judged = {"baseline": "fork", "rank_by": "op_clb"}
+    project.config |= judged | {"fail_if_worse": True}
+    assert "run" not in {step for _, step, _ in project.rerun(status=1)}
+    assert "fail_if_worse: In cells, on the flawed segmentation, echo is worse than fork" in project.printed
+    assert "op_clb" in project.page().lower()
+    written = project.table("comparisons")
+    again = tragap.compare(project.results / "scores.csv", **judged).replace("", np.nan)
+    pd.testing.assert_frame_equal(again.astype({"wins": int}), written, check_dtype=False)
 
 
 def test_the_examples_on_a_real_movie(data, project):
