@@ -305,3 +305,10 @@ def test_a_sweep_in_which_nothing_has_a_score(facts, left_out):
     assert findings.summary[findings.summary.dataset == "cells"].tra_perfect.isna().all()
     assert set(findings.comparisons.verdict) <= {"cannot tell"}
     assert "no GPU today" in summary_text(findings)
+
+
+def test_long_names_give_way_before_a_verdict_does():
+    names = {"dataset": "d" * 60, "segmentation": "s" * 60}
+    findings = findings_of(run(TRUTH, tra=0.9, **names), run(TRUTH, "t" * 60, tra=(0.9, 0.5), **names))
+    line = summary_text(findings).strip().splitlines()[3]
+    assert (len(line), line.rpartition("  ")[2]) == (WIDTH, "good enough on these movies")

@@ -14,7 +14,7 @@ _ADVICE = {
     "segmentation": "Work on segmentation.",
     "linking": "Work on linking.",
     "both": "Work on both segmentation and linking.",
-    "nothing": "Nothing is left to gain.",
+    "nothing": "Nothing is left to gain in TRA.",
     "": "",
 }
 _CAUSE_WORDS = {

@@ -1,8 +1,9 @@
 """What a run prints last: the leaderboard, and as much of the rest as fits one screen."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
-from textwrap import fill
+from textwrap import fill, shorten
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,7 @@ from .findings import Findings
 from .words import Sentence, counted, listed, measure_name, number, params_words
 
 HEIGHT, WIDTH = 48, 120
-_SHORTEST_CELL, _MOST_FAILURES, _MOST_NOTES = 12, 10, 4
+_SHORTEST_CELL, _MOST_FAILURES, _MOST_NOTES = 10, 10, 4
 
 
 def summary_text(findings: Findings) -> str:
@@ -39,7 +40,7 @@ def _drafts(findings: Findings) -> Iterator[list[str]]:
     ends, brief = _end_to_end(board), notes + _shared(answers)
     gaps, chosen, failures = _gaps(findings), _chosen(findings), _failures(findings, _MOST_FAILURES)
     for rows, words in (
-        (board, said + pooled + notes),
+        (board, [*dict.fromkeys(said), *pooled, *notes]),
         (board, claims + pooled + brief),
         (ends, claims + pooled + brief),
         (ends, pooled + brief),
@@ -95,7 +96,7 @@ def _shared(answers: dict[str, list[Sentence]]) -> list[Sentence]:
 def _leaderboard(findings: Findings, board: pd.DataFrame) -> str:
     board = board.iloc[(board["segmentation"] == PERFECT).argsort(kind="stable")]
     measure, baseline = measure_name(findings.rank_by), findings.config.get("baseline") or "the stitcher"
-    header = ["dataset", "segmentation", "rank", "tracker", measure, "difference", "95% interval", "verdict"]
+    header = ["dataset", "input", "rank", "tracker", measure, "difference", "95% interval", "verdict"]
     rows = [
         [row.dataset, row.segmentation, _rank(row.rank), row.tracker, number(row.value), *_against(row)]
         for row in board.itertuples()
@@ -114,7 +115,9 @@ def _against(row: Any) -> list[str]:
 
 
 def _verdict(row: Any) -> str:
-    return f"({row.note})" if pd.isna(row.value) else row.verdict.replace("stitcher is ", "stitcher ")
+    if pd.isna(row.value):
+        return f"({shorten(row.note, 25, placeholder='..')})"
+    return str(row.verdict)
 
 
 def _gaps(findings: Findings) -> str:
@@ -187,15 +190,25 @@ def _items(said: Sequence[Sentence]) -> str:
 
 
 def _table(title: str, header: list[str], rows: list[list[str]]) -> str:
-    """The widest columns give way until it fits."""
-    if not rows:
+    """Empty columns go, and the widest give way until it fits. A verdict is never cut, lest it lose its scope."""
+    columns = {name: [name, *cells] for name, *cells in zip(header, *rows, strict=True) if any(cells)}
+    if not columns:
         return ""
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    while sum(widths) + 2 * (len(widths) - 1) > WIDTH and max(widths) > _SHORTEST_CELL:
-        widths[widths.index(max(widths))] -= 1
+
+    def excess() -> int:
+        return sum(widths.values()) + 2 * (len(widths) - 1) - WIDTH
+
+    widths = {name: max(map(len, cells)) for name, cells in columns.items()}
+    if excess() > 0 and "verdict" in columns:
+        columns["verdict"] = [re.sub("^(stitcher|baseline) is ", "", text) for text in columns["verdict"]]
+        widths["verdict"] = max(map(len, columns["verdict"]))
+    names = [name for name in widths if name not in ("verdict", "95% interval")]
+    while excess() > 0 and widths[widest := max(names, key=widths.__getitem__)] > _SHORTEST_CELL:
+        widths[widest] -= 1
 
     def cell(text: str, width: int) -> str:
         short = text if len(text) <= width else f"{text[: width // 2 - 1]}..{text[len(text) - (width - 1) // 2 :]}"
         return short.replace("\n", " ").ljust(width)
 
-    return "\n".join([title, *("  ".join(map(cell, line, widths)).rstrip() for line in (header, *rows))])
+    lines = zip(*columns.values(), strict=True)
+    return "\n".join([title, *("  ".join(map(cell, line, widths.values())).rstrip() for line in lines)])
