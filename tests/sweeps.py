@@ -4,19 +4,26 @@ import os
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
+from textwrap import dedent
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pytest
 import yaml
 
 from tragap.report.files import TABLES
 from tragap.simulation import write_movie
+from tragap.sweep.config.resolve import resolve
+from tragap.sweep.plan.planner import Planner
+from tragap.sweep.store import Store
 
 from helpers import ROOT
 
 TRACKERS = ROOT / "tests/trackers.py"
 FORK = {"function": f"{ROOT}/examples/overlap_tracker.py:track"}
+NEAREST = {"linker": f"{ROOT}/examples/nearest_linker.py:link"}
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 # With a cluster in sight, every start of Snakemake would ask it for its settings.
 NO_CLUSTER = os.environ | {"SLURM_CONF": os.devnull}
@@ -34,6 +41,13 @@ def spy(name, decode):
 for name in ("tiff_decode", "lzw_decode"):
     spy(name, getattr(imagecodecs, name))
 """
+
+
+def planned(project, **options):
+    """Its plan, made in this process."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(project.folder)
+        return Planner(resolve(project.config), Store(Path("results")), **options)
 
 
 class Project:
@@ -58,8 +72,21 @@ class Project:
         (self.folder / "sweep.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
         return [*SNAKEMAKE, "-s", ROOT / "Snakefile", "--configfile", "sweep.yaml", "--cores", "2", *options]
 
-    def run(self, *options, status=0, **more):
-        return self.call(self.command(*options), status, **more)
+    def make(self, *targets):
+        command = self.command()
+        return self.call([*command[:5], *targets, *command[5:]])
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_text(dedent(text))
+
+    def run(self, *options, status=0, jobs_only=False, **more):
+        """With `jobs_only` it is several times quicker, and only scores.csv and timings.csv are written."""
+        command = self.command(*options)
+        return self.call(
+            [sys.executable, "-P", ROOT / "tests/drive.py", *options] if jobs_only else command, status, **more
+        )
 
     def call(self, command, status=0, env=NO_CLUSTER, **more):
         """Returns all that was printed."""

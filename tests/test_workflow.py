@@ -191,7 +191,7 @@ def test_init_prints_a_config_that_runs(project):
 def test_perfect_masks_are_written_shuffled_before_any_result_exists(project):
     project.simulate(movies=1)
     project.config["trackers"]["fork"] = {"results": "runs/{movie}", "perfect_results": "runs-on-truth/{movie}"}
-    project.call([*project.command()[:5], "perfect_masks", *project.command()[5:]])
+    project.make("perfect_masks")
     row = score_paths(project.folder / "data/cells/01_GT", project.results / "perfect/cells/01")
     assert (row["det"], row["n_pred_edges"]) == (1, 0)
     assert "config.trackers.fork." in project.run(status=2)
@@ -244,3 +244,27 @@ def test_a_mistake_in_the_config_stops_the_run_before_any_job(project):
     project.config["threshold"] = [0.1]
     assert project.run(status=2).endswith("unknown key 'threshold'; did you mean 'thresholds'?\n")
     assert not project.results.exists()
+
+
+def test_a_rule_that_a_user_adds_reruns_when_its_code_changes(project):
+    project.simulate(movies=1).pop("segmentations")
+    rule = """
+        include: "{root}/Snakefile"
+
+        rule mine:
+            input: "results/summary.csv"
+            output: "lines.txt"
+            shell: "head -n {lines} {{input}} > {{output}}"
+    """
+    for lines in (1, 2):
+        project.write({"Snakefile": rule.format(root=ROOT, lines=lines)})
+        project.make("lines.txt", "--snakefile", "Snakefile")
+        assert (project.folder / "lines.txt").read_text().count("\n") == lines
+
+
+def test_a_working_directory_that_cannot_be_written_is_named(project):
+    project.simulate(movies=1)
+    project.command()
+    done = command("run", project.folder / "sweep.yaml", cwd="/proc")  # which not even root can write in
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "the working directory /proc cannot be written to" in done.stderr

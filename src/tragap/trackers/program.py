@@ -9,7 +9,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from .._util import bundle
 from .._util.digests import digest
 from . import command, conda
 from .guest.tragap_accesses import is_system, is_within
@@ -24,6 +23,7 @@ _OF_THE_JOB = ("SLURM_", "CUDA_VISIBLE_DEVICES", "TMPDIR", "PWD", "OLDPWD", "PYT
 class Program(Struct, frozen=True):
     kind: Literal["function", "linker", "command"]
     text: str  # `file.py:name`, `package.module:name`, or a command line
+    builtin: str = ""  # its name, which unlike its file's path is the same in every installation
     python: str | None = None
     conda_prefix: str | None = None
     depends: tuple[str, ...] = ()
@@ -46,12 +46,18 @@ class Program(Struct, frozen=True):
     def identity(self) -> str:
         """All that decides which files it will read. What they hold is recorded when it runs."""
         libraries = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
-        facts = [self.kind, self.text, self.python or "", os.path.basename(self.conda_prefix or ""), *self.depends]
+        facts = [
+            self.kind,
+            self.builtin or self.text,
+            self.python or "",
+            os.path.basename(self.conda_prefix or ""),
+            *self.depends,
+        ]
         facts += [os.path.abspath(path) for path in libraries if not os.path.isdir(f"{path}/tragap/trackers")]
         if self.kind == "command":
             names = [name for name in command.variables(self.text) if not name.startswith(_OF_THE_JOB)]
             facts += [*(os.environ.get(name, "") for name in names), *self._on_path()]
-        return digest([os.fsencode(_wherever_installed(fact)) for fact in facts])
+        return digest([os.fsencode(_wherever(fact)) for fact in facts])
 
     def _on_path(self) -> Iterator[str]:
         path = os.environ.get("PATH", os.defpath)
@@ -67,10 +73,9 @@ def thread_limits(threads: int) -> dict[str, str]:
     return dict.fromkeys(_THREAD_LIMITS, str(threads))
 
 
-def _wherever_installed(text: str) -> str:
-    """The same for a project that has moved, and for another installation of tragap."""
-    places = {"tragap": bundle.PACKAGE / "trackers", "examples": bundle.ROOT / "examples", "prefix": sys.prefix}
-    for name, place in (places | {"here": os.getcwd()}).items():
-        if is_within(text, [str(place)]):
-            return f"{{{name}}}{text[len(str(place)) :]}"
+def _wherever(text: str) -> str:
+    """The same for a project that has moved, and for another environment that tragap is installed in."""
+    for name, place in (("prefix", sys.prefix), ("here", os.getcwd())):
+        if is_within(text, [place]):
+            return f"{{{name}}}{text[len(place) :]}"
     return text

@@ -75,9 +75,11 @@ class Recorder:
         self._around = {str(folder) for path in (*around, *places()[:3]) for folder in (path, *PurePath(path).parents)}
 
     def before(self, paths: Iterable[str]) -> Named:
-        """The state of those paths that exist, taken before the program starts."""
+        """The state of those paths that are files or folders, taken before the program starts."""
         named = []
-        for path in dict.fromkeys(os.path.abspath(path) for path in paths if os.path.exists(path)):
+        for path in dict.fromkeys(
+            os.path.abspath(path) for path in paths if os.path.isfile(path) or os.path.isdir(path)
+        ):
             if path not in self._around and not is_system(path):
                 kind: Kind = "tree" if os.path.isdir(path) else "file"
                 seen = signature(path, kind)

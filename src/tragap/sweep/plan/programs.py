@@ -50,6 +50,7 @@ def runnable(where: str, name: str, keys: Config, rule: Rule, root: Path) -> Run
     program = Program(
         kind,
         keys[kind],
+        keys.get("builtin", ""),
         python=_python(f"{where}.python", keys["python"]) if "python" in keys else None,
         conda_prefix=str(root / environment.prefix) if environment else None,
         depends=tuple(keys.get("depends", ())),
