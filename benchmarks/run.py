@@ -12,6 +12,7 @@ from pathlib import Path
 import timing
 from bench_commands import commands, memory
 from bench_formats import formats
+from bench_overhead import overhead, upgrade
 from bench_points import points
 from bench_scoring import arrays, calls, files, measures, scale
 from bench_verdicts import verdicts
@@ -29,6 +30,8 @@ PARTS = {
         memory,
         workflow,
         sweeps,
+        overhead,
+        upgrade,
         reports,
         formats,
         calls,

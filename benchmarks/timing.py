@@ -6,6 +6,7 @@ import sys
 import time
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("TRAGAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 TRAGAP = [str(Path(sys.executable).with_name("tragap"))]
 missed = []
@@ -27,6 +28,15 @@ def output(command, **options):
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
     return done.stdout
+
+
+def first_release(work):
+    """An environment in which `tragap` is that of commit 9d73be0."""
+    if not (folder := work / "first-release").exists():
+        output(["git", "-C", ROOT, "archive", "--prefix", "first-release/", "--output", work / "first.tar", "9d73be0"])
+        output(["tar", "-xf", "first.tar"], cwd=work)
+        output([sys.executable, "-m", "compileall", "-q", folder / "src"])
+    return os.environ | {"PYTHONPATH": str(folder / "src")}
 
 
 def peak_mb(command):

@@ -1,13 +1,23 @@
-"""Users' names as file names."""
+"""The names that tragap gives by itself, and users' names as file names."""
 
-import hashlib
-import json
 import re
-from typing import Any
+
+from .digests import digest
+
+PERFECT, ALL = "perfect", "all"
+IOU_STITCHER, POINT_STITCHER = STITCHERS = ("iou-stitcher", "point-stitcher")
+
+_THINNED = re.compile(r"(.*) \(every (\d+)\)", re.DOTALL)
 
 
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+def thinned_name(dataset: str, every: int) -> str:
+    return dataset if every == 1 else f"{dataset} (every {every})"
+
+
+def frame_interval(dataset: str) -> tuple[str, int]:
+    """The dataset that this one was thinned from, and by how much: `("cells", 2)` for `cells (every 2)`."""
+    match = _THINNED.fullmatch(dataset)
+    return (match[1], int(match[2])) if match else (dataset, 1)
 
 
 def slug(name: str) -> str:

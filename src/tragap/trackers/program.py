@@ -57,7 +57,7 @@ class Program(Struct, frozen=True):
         if self.kind == "command":
             names = [name for name in command.variables(self.text) if not name.startswith(_OF_THE_JOB)]
             facts += [*(os.environ.get(name, "") for name in names), *self._on_path()]
-        return digest([os.fsencode(_wherever(fact)) for fact in facts])
+        return digest([_wherever(fact) for fact in facts])
 
     def _on_path(self) -> Iterator[str]:
         path = os.environ.get("PATH", os.defpath)

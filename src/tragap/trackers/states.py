@@ -28,8 +28,8 @@ def signature(path: str, kind: Kind = "tree", without: os.PathLike[str] | None =
     passed = {
         (status.st_dev, status.st_ino) for status in ([os.stat(without)] if without and os.path.isdir(without) else [])
     }
-    files = [(os.fsencode(name), status and signature_of(status)) for name, status in _walk(path, "", passed)]
-    return ABSENT if files == [(b"", None)] else digest(files)
+    files = [(name, status and signature_of(status)) for name, status in _walk(path, "", passed)]
+    return ABSENT if files == [("", None)] else digest(files)
 
 
 class Contents:
@@ -51,13 +51,13 @@ class Contents:
                 elif kind == "file":
                     content = hash_file(path)
                 else:
-                    content = digest([(os.fsencode(name), hash_file(path + name)) for name, _ in files])
+                    content = digest([(name, hash_file(path + name)) for name, _ in files])
             self._known[path, seen] = content if signature(path, kind) == seen else CHANGED
         return self._known[path, seen]
 
 
-def _members(folder: str) -> list[bytes]:
-    return sorted(os.fsencode(name) for name in os.listdir(folder) if not _CLUTTER.fullmatch(name))
+def _members(folder: str) -> list[str]:
+    return sorted(name for name in os.listdir(folder) if not _CLUTTER.fullmatch(name))
 
 
 def _walk(top: str, name: str, visited: set[tuple[int, int]]) -> Iterator[tuple[str, os.stat_result | None]]:
@@ -68,6 +68,6 @@ def _walk(top: str, name: str, visited: set[tuple[int, int]]) -> Iterator[tuple[
         elif stat.S_ISDIR(status.st_mode) and (status.st_dev, status.st_ino) not in visited:
             visited.add((status.st_dev, status.st_ino))
             for member in _members(top + name):
-                yield from _walk(top, f"{name}/{os.fsdecode(member)}", visited)
+                yield from _walk(top, f"{name}/{member}", visited)
     except OSError:
         yield name, None

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..analysis.names import MARKERS, frame_interval
+from .._util.naming import IOU_STITCHER, PERFECT, POINT_STITCHER, frame_interval
+from ..analysis.names import MARKERS
 from ..measures.catalog import resolve_metrics
 from ..report.sweep import RowKey
 from ..sweep.config.programs import params_text
 from ..sweep.jobs.collecting import Collected
-from ..sweep.names import IOU_STITCHER, PERFECT, POINT_STITCHER
 from ..sweep.records import PlannedMovie, Tracked
 from ..sweep.scored import Rows
 from ..sweep.store import Store

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..._util import limits
+from ..._util.naming import ALL, IOU_STITCHER, PERFECT, POINT_STITCHER, thinned_name
 from ..._util.problems import InputError
 from ...trackers.command import placeholders
-from ..names import ALL, IOU_STITCHER, PERFECT, POINT_STITCHER, thinned_name
 from .programs import has_own_masks, resolve_segmentation, resolve_tracker
 from .schema import Config, conform, unknown
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..._util.naming import PERFECT, POINT_STITCHER, thinned_name
 from ..._util.problems import InputError, within
 from ...io import challenge
 from ...io.layouts import open_tracking
@@ -12,7 +13,6 @@ from ...tracks.thinning import check_every, first_frame
 from ..config.programs import has_own_masks, is_run
 from ..config.resolve import trackers_of
 from ..config.schema import Config
-from ..names import PERFECT, POINT_STITCHER, thinned_name
 from ..records import PlannedMovie, Tracked
 from ..sources import Source
 from ..tasks import Scoring
@@ -29,7 +29,7 @@ class Dataset(DatasetFiles):
 
     def __init__(self, name: str, config: Config, root: Path, sizes: Sizes, trackers: dict[str, Runnable]) -> None:
         super().__init__(name, config["datasets"][name], root)
-        self.config, self.sizes, self.baseline = config, sizes, config.get("baseline")
+        self.config, self.sizes = config, sizes
         self.programs = {(key, True): trackers[key] for key in trackers_of(config, name) if key in trackers}
         for key, keys in self.keys["segmentations"].items():
             if is_run(keys):
@@ -65,17 +65,15 @@ class Dataset(DatasetFiles):
     def reading(self, keys: Config) -> Config:
         return reading_options(keys, self.keys["missing_frames"])
 
-    def inputs_for(self, program: Runnable, segmentations: list[Tracked], others: list[Tracked]) -> list[Tracked]:
+    def check_inputs(self, program: Runnable, segmentations: list[Tracked]) -> None:
         """Point truth leaves a tracker of masks without the perfect segmentation, but it must fit all the rest."""
-        if "masks" not in program.needs:
-            return segmentations + others
-        if points := [given for given in segmentations[1:] or segmentations if not given.has_masks]:
+        points = [given for given in segmentations[1:] or segmentations if not given.has_masks]
+        if points and "masks" in program.needs:
             what = "the truth" if points[0].segmentation == PERFECT else f"the segmentation {points[0].segmentation}"
             raise InputError(
                 f"config.trackers.{program.name}: needs masks, but in {self.name} {what} is points; "
                 "make it a linker of detections alone, or list the datasets that it runs on under datasets"
             )
-        return [given for given in segmentations + others if given.has_masks]
 
     def check_pairing(self, truth_has_masks: bool | None, result_has_masks: bool | None) -> None:
         if result_has_masks is False and POINT_STITCHER in trackers_of(self.config, self.name):

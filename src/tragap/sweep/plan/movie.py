@@ -4,10 +4,9 @@ import json
 from typing import Any
 
 from ..._util.digests import digest
-from ..._util.naming import slug
+from ..._util.naming import PERFECT, slug
 from .. import layout
 from ..config.programs import has_own_masks, params_text
-from ..names import PERFECT
 from ..records import PlannedMovie, Tracked
 from ..sources import Source
 from ..tasks import MeasureTask, PerfectTask, RunTask, ScoreTask, Truth
@@ -32,20 +31,17 @@ class MoviePlanner:
         segmentations = [perfect]
         for name, keys in self._dataset.keys["segmentations"].items():
             segmentations += self._own_masks(name, keys, is_tracker=False)
-        trackers = self._dataset.trackers(self._movie.every)
-        own = {
-            name: self._own_masks(name, keys, is_tracker=True) for name, keys in trackers.items() if has_own_masks(keys)
-        }
+        trackers, of_trackers = self._dataset.trackers(self._movie.every), []
         for name, keys in trackers.items():
-            if name in own:
+            if has_own_masks(keys):
+                of_trackers += self._own_masks(name, keys, is_tracker=True)
                 if "perfect_results" in keys and self._movie.every == 1:
                     self._finished(PERFECT, name, keys["perfect_results"], keys)
-                continue
-            program = self._dataset.programs[name, True]
-            others = [masks for made in own.values() for masks in made] if name == self._dataset.baseline else []
-            for given in self._dataset.inputs_for(program, segmentations, others):
-                for params in program.settings:
-                    self._link(program, params, given)
+            else:
+                self._dataset.check_inputs(self._dataset.programs[name, True], segmentations)
+                self._link_all(name, segmentations)
+        if (baseline := self._dataset.config.get("baseline")) in trackers and not has_own_masks(trackers[baseline]):
+            self._link_all(baseline, of_trackers)
         return self._tracked
 
     def _perfect(self) -> Tracked:
@@ -103,6 +99,12 @@ class MoviePlanner:
         return self._score(
             Tracked(self._place, segmentation, tracker, params_text(params), is_stitched, has_masks, measured), measured
         )
+
+    def _link_all(self, tracker: str, inputs: list[Tracked]) -> None:
+        program = self._dataset.programs[tracker, True]
+        for given in inputs:
+            for params in program.settings if given.has_masks or "masks" not in program.needs else ():
+                self._link(program, params, given)
 
     def _link(self, program: Runnable, params: Config, given: Tracked) -> None:
         segmentation, is_linked = given.segmentation, program.program.kind == "linker"

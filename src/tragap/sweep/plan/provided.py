@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..._util import naming
+from ..._util.digests import digest
 from .. import layout
 from ..config.schema import Config
 from ..jobs.download import without_secrets
@@ -10,7 +10,7 @@ from ..jobs.records import DownloadJob, Job, SimulateJob
 
 
 def download_folder(dataset: Config) -> str:
-    return f"{layout.DOWNLOADS}/{naming.digest([dataset['url'], dataset.get('sha256', '').lower()])}"
+    return f"{layout.DOWNLOADS}/{digest([dataset['url'], dataset.get('sha256', '').lower()])[:12]}"
 
 
 def missing_datasets(config: Config, root: Path, is_demo: bool) -> dict[str, Job]:

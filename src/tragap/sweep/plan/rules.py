@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from ..._util.naming import digest, slug
+from ..._util.digests import digest
+from ..._util.naming import slug
 from ..config.programs import is_run
 from ..config.schema import Config
 from ..jobs.records import Job
