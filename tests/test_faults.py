@@ -24,7 +24,7 @@ def test_a_faulty_tracker_fails_its_own_rows_and_is_all_that_is_retried(project)
         project.config["trackers"][fault] = {"function": f"{TRACKERS}:faulty", "params": {"fault": fault}}
     project.config["trackers"]["hang"]["timeout"] = 5
     project.config["trackers"]["sound"] = {"function": f"{TRACKERS}:stitcher"}
-    printed, answer = project.run(status=1), project.page().partition('id="ranking"')[0]
+    printed, answer = project.run(status=1), project.page().partition('id="leaderboard"')[0]
     assert set(project.table("scores", status="ok").tracker) == {"iou-stitcher", "sound"}
     for fault, cause in causes.items():
         assert cause in project.row("scores", tracker=fault, status="failed").note

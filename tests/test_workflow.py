@@ -145,7 +145,7 @@ def test_a_bad_movie_fails_alone_and_flatters_nothing(project):
     assert project.table("gaps", segmentation="flawed")[["rank", "tra_end_to_end", "gap"]].isna().all(axis=None)
     true = project.row("gaps", segmentation="true", iou_threshold=0.1)
     assert (true.movies, true.tra_end_to_end) == (2, pytest.approx(ok[ok.segmentation == "true"].tra.mean()))
-    assert "mask003.tif" in project.page().partition('id="ranking"')[0]
+    assert "mask003.tif" in project.page().partition('id="leaderboard"')[0]
 
 
 def test_markers_need_outlines(project):

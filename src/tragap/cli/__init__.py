@@ -64,26 +64,25 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SCORE=X",
         help="exit with status 1 if a score is below X or undefined, such as tra=0.95; may be repeated",
     )
-    add("--convention", default="ctc", metavar="{ctc,spacr}", help="how edges are counted (default: ctc)")
-    add(
-        "--border",
-        type=int,
-        metavar="N",
-        help="extra objects within N pixels of the edge are free "
-        "(default: the challenge's width if the truth's path names one of its datasets, else 0)",
-    )
-    add("--sparse", action="store_true", help="only some cells are annotated, so all extra objects are free")
     add("--seg-truth", type=Path, metavar="FOLDER", help="outlines for SEG (default: SEG beside the truth's TRA)")
-    add(
-        "--matcher",
-        metavar="{ctc,iou,point}",
-        help="how objects are matched (default: ctc, or point given a radius or no masks)",
+    _add_matching_flags(score)
+
+    view = command(
+        "view",
+        "look at a tracking's errors in napari",
+        usage="tragap view TRUTH RESULT [--images PATH] [--incident N] [the flags of score that read and match]\n"
+        "       tragap view OUTPUT [--dataset NAME] [--movie NAME] [--segmentation NAME] [--tracker NAME] "
+        "[--incident N]",
+        epilog="In the window, N steps to the next incident and Shift-N to the previous one.",
     )
-    add("--iou-threshold", type=float, metavar="X", help="for the iou matcher (default: 0.5)")
-    add("--radius", type=float, metavar="R", help="match by distance, at most R in the units of --voxel-size")
-    add("--voxel-size", type=float, nargs="+", metavar="SIZE", help="(z) y x, for distances (default: 1)")
-    reading.add_flags(score, "result")
-    reading.add_flags(score, "truth", "truth-")
+    add = view.add_argument
+    add("truth", type=Path, metavar="TRUTH|OUTPUT", help="as for score; or alone, the output folder of a sweep")
+    add("result", type=Path, nargs="?", metavar="RESULT", help="as for score")
+    add("--images", type=Path, metavar="PATH", help="the raw frames, as a folder or a stack")
+    add("--incident", type=int, metavar="N", help="where to begin, counted from the costliest (default: 1)")
+    for name in ("dataset", "movie", "tracker"):
+        add(f"--{name}", metavar="NAME", help=f"the sweep's {name}, if it has several")
+    _add_matching_flags(view)
 
     stitch = command("stitch", "link masks by overlap or points by distance, and write the tracks")
     add, written = stitch.add_argument, "a .csv, a .geff, or a new folder for the Cell Tracking Challenge's layout"
@@ -114,3 +113,26 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", type=Path, metavar="FOLDER|NAME", help="searched for NN_GT/TRA; or a name such as Fluo-N2DL-HeLa")
     add("--trackers", action="extend", nargs="+", metavar="NAME", help="built-ins to add, such as laptrack,motile")
     return parser
+
+
+def _add_matching_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--convention", default="ctc", metavar="{ctc,spacr}", help="how edges are counted (default: ctc)")
+    add(
+        "--border",
+        type=int,
+        metavar="N",
+        help="extra objects within N pixels of the edge are free "
+        "(default: the challenge's width if the truth's path names one of its datasets, else 0)",
+    )
+    add("--sparse", action="store_true", help="only some cells are annotated, so all extra objects are free")
+    add(
+        "--matcher",
+        metavar="{ctc,iou,point}",
+        help="how objects are matched (default: ctc, or point given a radius or no masks)",
+    )
+    add("--iou-threshold", type=float, metavar="X", help="for the iou matcher (default: 0.5)")
+    add("--radius", type=float, metavar="R", help="match by distance, at most R in the units of --voxel-size")
+    add("--voxel-size", type=float, nargs="+", metavar="SIZE", help="(z) y x, for distances (default: 1)")
+    reading.add_flags(parser, "result")
+    reading.add_flags(parser, "truth", "truth-")

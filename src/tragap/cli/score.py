@@ -8,18 +8,13 @@ from math import isfinite, isnan
 from typing import Any
 
 from .._util import atomic
-from .._util.notes import warn
 from .._util.problems import InputError, check_choice
 from .._util.spreadsheet import csv_text
-from ..evaluation import Evaluation, Side
 from ..io import challenge
-from ..io.layouts import open_tracking
 from ..measures.aogm import AOGM_WEIGHTS, OPERATIONS
 from ..measures.catalog import BASIC_SCORES, MEASURES, SCORES, resolve_metrics, wants_seg_truth
 from ..measures.causes import CAUSES, Share
-from ..measures.rules import Rules
-from . import reading
-from .bar import frames_bar
+from . import matching
 
 
 def run(options: Namespace) -> int:
@@ -30,28 +25,9 @@ def run(options: Namespace) -> int:
             raise InputError(f"{options.errors}: is a folder; --errors takes the name of a CSV file")
     floors = _floors(options.fail_under or ())
     metrics = _metrics(options, [name for name, _ in floors if name in MEASURES])
-    truth = open_tracking(options.truth, **reading.keywords(options, "truth-"))
-    result = open_tracking(options.result, **reading.keywords(options))
-    truth_side = Side(truth.masks, truth.lineage, "the truth", checked=True)
-    result_side = Side(result.masks, result.lineage, "the result", checked=True)
-    border = options.border
-    if border is None:
-        border = challenge.border_of(options.truth) if truth_side.has_masks or result_side.has_masks else 0
-    rules = Rules(options.matcher, options.iou_threshold, options.radius, options.voxel_size, border, options.sparse)
     seg_truth = options.seg_truth or (challenge.seg_truth_beside(options.truth) if wants_seg_truth(metrics) else None)
-    evaluation = Evaluation(truth_side, rules, options.convention, None, metrics, seg_truth).refusing_idle_outlines()
-    with frames_bar(truth.masks, result.masks):
-        matched = evaluation.match(result_side, geometry=bool(options.errors))
+    matched, _, _ = matching.match(options, metrics, seg_truth, geometry=bool(options.errors))
     row = matched.score(name=options.result.resolve().name)
-    warn(truth.notes(matched.tables.truth) + result.notes(matched.tables.result))
-    if border and options.border is None:
-        dataset = challenge.dataset_of(options.truth)
-        warn(
-            [
-                f"extra objects within {border} pixels of the edge are free, as in the challenge, "
-                f"since the truth lies in {dataset}; see --border"
-            ]
-        )
     if options.errors:
         atomic.write_text(options.errors, csv_text(matched.errors()))
     if options.json:  # which has no NaN

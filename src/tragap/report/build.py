@@ -9,7 +9,8 @@ import pandas as pd
 from .._util.naming import folder_name
 from .._util.spreadsheet import csv_text
 from ..analysis import causes
-from . import files, page, sentences
+from . import files, page, paper, sentences
+from .boards import boards
 from .details import ERRORS, details_of
 from .findings import Findings, find
 from .sweep import Sweep
@@ -42,7 +43,13 @@ def build(sweep: Sweep, folder: Path) -> Built:
             sections.append(section := page.section(findings, details))
             plots += [(f"{files.PLOTS}/{folder_name(dataset)}/{plot.name}.svg", plot.svg) for plot in section.plots]
     findings = replace(findings, causes=_stacked(by_cause), by_length=_stacked(by_length))
-    for name, text in (*plots, *_texts(findings).items(), (files.PAGE, page.render(findings, sections))):
+    ranked = boards(findings)
+    for_readers = {
+        files.PAPER_MARKDOWN: paper.markdown(findings, ranked),
+        files.PAPER_LATEX: paper.latex(findings, ranked),
+        files.PAGE: page.render(findings, ranked, sections),
+    }
+    for name, text in (*plots, *_texts(findings).items(), *for_readers.items()):
         with _created(folder / name) as file:
             file.write(text)
     return Built([*dict(plots), *files.FINALS], summary_text(findings), sentences.gate(findings))

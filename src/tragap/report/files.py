@@ -7,5 +7,6 @@ TABLES = (
 """The tables whose bytes depend on the inputs alone."""
 TIMINGS = "timings.csv"
 PAGE = "report.html"
-FINALS = (*TABLES, TIMINGS, PAGE)
+PAPER_MARKDOWN, PAPER_LATEX = "leaderboard.md", "leaderboard.tex"
+FINALS = (*TABLES, TIMINGS, PAPER_MARKDOWN, PAPER_LATEX, PAGE)
 PLOTS = "plots"

@@ -31,8 +31,11 @@ class Result(Protocol):
     def result_runs(self, t: int) -> Runs | None:
         """None where the result is points."""
 
-    def raw(self, t: int, box: tuple[slice, ...]) -> Array | None:
-        """A crop of the raw frame, projected along z; None without images. Raises InputError if they are unreadable."""
+    def image(self, t: int) -> Array | None:
+        """The raw frame; None without images. Raises InputError if they are unreadable."""
+
+    def frame_files(self) -> dict[str, list[str]]:
+        """The name of each frame's file, for those of `truth`, `result` and `images` that have files."""
 
 
 @dataclass(frozen=True)

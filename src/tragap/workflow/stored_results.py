@@ -83,10 +83,6 @@ class StoredResult:
             raise InputError(f"{images.source}: has {len(images)} frames, so none numbered {t}")
         return brightest(images.frame(t), self.measured.tables.truth.centre.shape[1])
 
-    def raw(self, t: int, box: tuple[slice, ...]) -> Array | None:
-        image = self.image(t)
-        return None if image is None else image[box].max(axis=0, initial=0) if image.ndim == 3 else image[box]
-
     def frame_files(self) -> dict[str, list[str]]:
         facts = self.measured.facts
         found = {"truth": facts.truth.files, "result": facts.result.files}
