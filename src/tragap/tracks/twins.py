@@ -31,7 +31,7 @@ class Twins(NamedTuple):
         return cls(objects, suspects[order[np.bincount(spot)[spot[order]] > 1]])
 
     def by_links(self, graph: Graph) -> Array:
-        """`vertices`, with those of each spot ordered by where they come from and then by where they go."""
+        """`vertices`, with those of each spot ordered by where they go and then by where they come from."""
         is_twin = np.zeros(len(graph) + 1, bool)
         is_twin[self.vertices] = True
         linked = graph.has_edge & (is_twin[:-1] | is_twin[graph.previous])
@@ -42,7 +42,7 @@ class Twins(NamedTuple):
         while distinct < rank.max():  # each round carries what tells twins apart one link further
             distinct = rank.max()
             children = (extreme(parent[child], rank[child], size) for extreme in (smallest, largest))
-            rank = _dense_ranks(rank, follow(rank, parent), *children)
+            rank = _dense_ranks(rank, *children, follow(rank, parent))
         return self.vertices[np.argsort(rank[find(near, self.vertices)], kind="stable")]
 
 
