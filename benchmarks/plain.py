@@ -29,6 +29,8 @@ def grid(file):
 
 def demo(folder):
     """Simulates the demo's movies, and scores every setting. Prints the mean TRA."""
+    import pandas as pd
+
     from tragap.sweep import demo
 
     config, tras = demo.config(), []
@@ -45,8 +47,7 @@ def demo(folder):
         for path in sorted(place.glob("*_truth.csv")):
             truth = tragap.read_tracks(path)
             scorer = tragap.Scorer(truth, metrics="all", radius=dataset["radius"])
-            for points in (truth, tragap.read_tracks(str(path).replace("_truth", "_detections"))):
-                table = points.detections[["t", "y", "x"]]
+            for table in (truth.detections[["t", "y", "x"]], pd.read_csv(str(path).replace("_truth", "_detections"))):
                 tras += list(scorer.sweep(table, reaches=[0.25, 0.5, 1, 2])["tra"])
                 tras.append(scorer.on(table).score(link(table))["tra"])
     print(np.mean(tras))

@@ -11,7 +11,7 @@ from ..io.tracking import Tracking
 from ..pixels.movie import Movie, stream
 from ..pixels.runs import Runs
 from ..pixels.scan import scan_one
-from ..trackers.process import Timing
+from ..trackers.program import Timing
 from ..tracks.points import Points
 from .archive import Archive, ArchivedMovie
 

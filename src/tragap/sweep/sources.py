@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from .._util.digests import digest
 from .._util.problems import InputError
-from ..io.layouts import companions
 from ..trackers.states import signature
 
 PATH_KEYS = ("path", "segmentation", "lineage")
@@ -22,6 +21,8 @@ class Source(Struct, frozen=True):
     @classmethod
     def at(cls, output: Path, path: str, **options: Any) -> "Source":
         """`output` does not count, should it lie among the files."""
+        from ..io.layouts import companions  # most jobs only carry a source, and need no reader
+
         places = [Path(given) for given in (path, *map(options.get, PATH_KEYS)) if given]
         for place in list(places):
             with suppress(InputError, OSError):  # the job will say what is wrong with it

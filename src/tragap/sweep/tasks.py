@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..trackers.process import Timing
+from ..trackers.program import Timing
 from .sources import Source
 
 

@@ -17,7 +17,8 @@ from ..tracks import lineage
 from ..tracks.claims import Claim
 from .guest.tragap_accesses import is_library
 from .guest.tragap_packing import pack, unpack
-from .process import GUEST, Limits, Process, Timing, check_status
+from .process import GUEST, Limits, Process, check_status
+from .program import Timing
 from .runner import Given, Made, Runner
 
 

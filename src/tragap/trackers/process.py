@@ -17,10 +17,10 @@ from .._util import bundle
 from .._util.problems import InputError
 from .descendants import adopt_orphans, kill_descendants
 from .guard import UNWATCHABLE
+from .program import STOPPED, Timing
 from .syscalls import Unwatchable
 
 GUEST = Path(__file__).resolve().parent / "guest"
-STOPPED = "stopped from outside (out of memory, a time limit)"
 # The adapters and examples are trackers. The rest of tragap is no part of one, even if a tracker imports it.
 TRACKERS_IN_TRAGAP = [str(GUEST.parent / "builtin"), str(bundle.ROOT / "examples")]
 _MEMORY_CHECK_SECONDS = 0.25
@@ -30,18 +30,6 @@ _MEMORY_CHECK_SECONDS = 0.25
 class Limits:
     seconds: float | None = None
     memory_mb: float | None = None
-
-
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    cpu_seconds: float
-    peak_mb: float
-
-    @classmethod
-    def of(cls, facts: Mapping[str, Any]) -> "Timing":
-        peak_mb = facts["peak"] / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-        return cls(round(facts["seconds"], 4), round(facts["cpu_seconds"], 4), round(peak_mb, 1))
 
 
 class Process:

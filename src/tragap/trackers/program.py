@@ -3,9 +3,9 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -13,11 +13,23 @@ from .._util.digests import digest
 from . import command, conda
 from .guest.tragap_accesses import is_system, is_within
 
+STOPPED = "stopped from outside (out of memory, a time limit)"
 _THREAD_LIMITS = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS", "NUMEXPR_MAX_THREADS"),
     *("ZARR_THREADING__MAX_WORKERS", "BLOSC_NTHREADS"),
 )
 _OF_THE_JOB = ("SLURM_", "CUDA_VISIBLE_DEVICES", "TMPDIR", "PWD", "OLDPWD", "PYTHONPATH", "PATH", *_THREAD_LIMITS)
+
+
+class Timing(Struct, frozen=True):
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+
+    @classmethod
+    def of(cls, facts: Mapping[str, Any]) -> "Timing":
+        peak_mb = facts["peak"] / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+        return cls(round(facts["seconds"], 4), round(facts["cpu_seconds"], 4), round(peak_mb, 1))
 
 
 class Program(Struct, frozen=True):

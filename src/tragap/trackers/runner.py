@@ -10,8 +10,8 @@ from .._util import atomic
 from .._util.arrays import Array
 from ..io.tracking import Tracking
 from ..pixels.movie import Movie
-from .process import Process, Timing
-from .program import Program
+from .process import Process
+from .program import Program, Timing
 from .reads import Reads, Recorder
 from .syscalls import Unwatchable
 

@@ -6,6 +6,7 @@ from math import nan
 from typing import Any, NamedTuple
 
 import pandas as pd
+from msgspec.structs import asdict
 
 from .._util.naming import IOU_STITCHER, PERFECT, POINT_STITCHER, frame_interval
 from ..analysis.names import MARKERS
@@ -87,7 +88,7 @@ class Tidy:
             run, movie = self._outcomes.get(tracked.run or ""), self._movie(tracked)
             if tracked.tracker and isinstance(run, Done) and run.timing:
                 key = RowKey(movie.dataset, movie.name, tracked.segmentation, tracked.tracker, tracked.params)
-                rows.append(key._asdict() | vars(run.timing))
+                rows.append(key._asdict() | asdict(run.timing))
         return pd.DataFrame(rows, columns=[*RowKey._fields, "seconds", "cpu_seconds", "peak_mb"])
 
     def _end(self, store: Store, tracked: Tracked) -> Rows | Failed:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..._util import atomic
 from ..._util.problems import InputError, describe
-from ...trackers.process import STOPPED
+from ...trackers.program import STOPPED
 from ..store import Store
 from ..tasks import Done, Failed, Outcomes, Task
 from .records import Job

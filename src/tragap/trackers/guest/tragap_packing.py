@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -14,12 +15,12 @@ def pack(path: str | os.PathLike[str], frames: Iterable[Any]) -> None:
         for frame in map(np.asarray, frames):
             flat = frame.reshape(-1).astype(float) if frame.dtype.kind == "O" else frame.reshape(-1)
             starts = np.append(flat.size > 0, flat[1:] != flat[:-1]).nonzero()[0]
-            for part in (np.array(frame.shape, np.int64), np.diff(starts, append=flat.size), flat[starts]):
-                np.save(file, part, allow_pickle=False)
+            file.write(json.dumps([frame.shape, flat.dtype.str, len(starts)]).encode() + b"\n")
+            file.write(np.diff(starts, append=flat.size).astype("<i8").tobytes() + flat[starts].tobytes())
 
 
 def unpack(path: str | os.PathLike[str]) -> Iterator[Any]:
     with open(path, "rb") as file:
-        while file.peek(1):
-            shape, lengths, values = (np.load(file, allow_pickle=False) for _ in range(3))
+        for shape, kind, count in map(json.loads, iter(file.readline, b"")):
+            lengths, values = (np.frombuffer(file.read(count * np.dtype(k).itemsize), k) for k in ("<i8", kind))
             yield np.repeat(values, lengths).reshape(shape)
