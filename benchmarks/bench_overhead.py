@@ -69,7 +69,7 @@ def demo(work):
 
     rounds = [(sweep(work / "demo"), plain(), building()) for _ in range(3)]
     ((_, rows), (_, printed), _) = rounds[0]
-    agree("the demo", float(printed), rows.tra.mean())
+    agree("the demo", float(printed), rows[rows.tracker.str.endswith("stitcher")].tra.mean())
     ours, loop, built = (min(times) for times in zip(*((a[0], b[0], c) for a, b, c in rounds), strict=True))
     costs("the demo, against simulating, tracking, scoring and building its report", ours, loop + built, 4)
     costs("the demo, against simulating, tracking and scoring alone", ours, loop)

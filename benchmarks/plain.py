@@ -28,7 +28,7 @@ def grid(file):
 
 
 def demo(folder):
-    """Simulates the demo's movies, and scores every setting. Prints the mean TRA."""
+    """Simulates the demo's movies, and scores every setting. Prints the stitchers' mean TRA."""
     import pandas as pd
 
     from tragap.sweep import demo
@@ -43,13 +43,13 @@ def demo(folder):
             scorer = tragap.Scorer(truth, lineage, metrics="all")
             for masks in (truth, tragap.read(str(path).replace("_GT", "_SEG"))[0]):
                 tras += list(scorer.sweep(masks, config["thresholds"])["tra"])
-                tras.append(scorer.score(*track(np.array(masks, np.int32)))["tra"])
+                scorer.score(*track(np.array(masks, np.int32)))
         for path in sorted(place.glob("*_truth.csv")):
             truth = tragap.read_tracks(path)
             scorer = tragap.Scorer(truth, metrics="all", radius=dataset["radius"])
             for table in (truth.detections[["t", "y", "x"]], pd.read_csv(str(path).replace("_truth", "_detections"))):
                 tras += list(scorer.sweep(table, reaches=[0.25, 0.5, 1, 2])["tra"])
-                tras.append(scorer.on(table).score(link(table))["tra"])
+                scorer.on(table).score(link(table))
     print(np.mean(tras))
 
 

@@ -5,6 +5,7 @@ Each call runs in a fork, so that it meets the tracker as it was imported, and a
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import random
@@ -50,6 +51,7 @@ def serve(reference: str, requests: Any, replies: Any) -> None:
             _call(function, inputs, request, outcome)
             return reply(status=0, is_last=True)
         state = random.getstate()
+        gc.freeze()  # else each fork's collector would walk, and so copy, all that was imported
         _flush()
         pid = os.fork()
         if not pid:
