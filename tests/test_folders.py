@@ -71,6 +71,8 @@ def test_a_layout_is_read_whole(path, files, tmp_path):
         ("", {"t#.tif": RAW, "tracks.csv": TABLE}, "t000.tif does not look like labels"),
         ("", {"m#.tif": M, "a.csv": TABLE, "merges.csv": "parent,child\n4,2\n"}, "merges.csv, line 2: a track has two"),
         ("tracks.csv", {"tracks.csv": TABLE, "splits.csv": "parent,child\n1,2\n"}, "line 7: its parent differs in"),
+        ("a.tif", {"a.tif": M, "a.txt": "1 0 1 0\n2 2 x 1\n"}, "a.txt, line 2: value 3 'x' is not a number"),
+        ("", {"mask#.tif": M, "a.csv": "mother,daughter_1,daughter_2\n1,2,3\n"}, "name them with columns"),
         ("", {"tracked.tif": M, "result.tif": M}, "one of result.tif, tracked.tif"),
         ("", {"mask#.tif": UNTRACKED, "a.xml": XML}, "one of a.xml, mask000.tif"),
         ("", {"mask#.tif": M, "a_tracks.txt": TRACKS, "b_tracks.txt": TRACKS}, "both a_tracks.txt and b_tracks.txt"),
@@ -87,6 +89,12 @@ def test_a_track_file_of_another_stack_is_left_with_a_warning(tmp_path):
     with pytest.warns(UserWarning, match="res_track.txt: does not describe seg.tif"):
         assert tragap.read(tmp_path / "seg.tif")[1] == {}
     assert is_faithful(tmp_path / "a.tif")
+
+
+@pytest.mark.parametrize(("name", "text"), [("lineage.json", "{}"), ("tree.csv", "a,b\n1,2"), ("roi.txt", "9 9 50 50")])
+def test_a_file_that_may_hold_the_lineage_is_named(name, text, tmp_path):
+    with pytest.warns(UserWarning, match=f"{name}: (may hold the lineage|does not describe)"):
+        assert tragap.read(lay_out(tmp_path, {"mask#.tif": M, name: text}))[1] == {}
 
 
 def test_a_lineage_that_is_given_is_read_or_refused(tmp_path):

@@ -217,6 +217,15 @@ def test_cell_acdc_trees_built_from_budding(tmp_path):
     assert open_tracking(tmp_path / "a_segm_cells.npz").lineage == {2: 1, 3: 1}
 
 
+def test_untracked_rows_are_tracks_of_one_frame(tmp_path):
+    found = open_tracking(
+        save(tmp_path / "a.csv", "frame,trackId,y,x\n0,-1,0,0\n0,-1,0,5\n1,-1,0,0\n0,2,9,9\n1,2,9,9\n")
+    )
+    assert point_edges(found) == {((0, 9, 9), (1, 9, 9)): False}
+    assert len(found.masks.frame) == 5
+    assert "3 rows are in no track" in found.remarks[0]
+
+
 def test_flags_and_merges(tmp_path):
     rows = pd.concat([ROWS.assign(solution=True), ROWS[:1].assign(id=99, track_id=9, solution=False)])
     check(save(tmp_path / "a.csv", rows))

@@ -20,8 +20,15 @@ GRAPHS = (".xml", ".trk", ".trks", ".h5", ".hdf5")
 TRACK_FILE = re.compile(r"((man|res)_track|lineage)\.(txt|csv|tsv)", re.IGNORECASE)
 OFFICIAL = ("man_track.txt", "res_track.txt")
 _ONE_FRAME = re.compile(r"(mask|man_track|man_seg|t)[0-9]+\.\w+|.*(\.png|_seg\.npy|_cp_masks\.\w+)", re.IGNORECASE)
+_MAY_HOLD_LINEAGE = re.compile(
+    r"(?!.*(log|config|param))(.*(lineage|tracks|parent|division|edges|graph|tree).*)"
+    r"\.(csv|tsv|txt|parquet|json|xlsx?|ods|pkl|pickle|mat|graphml|gml|dat|db|h5|hdf5)",
+    re.IGNORECASE,
+)
 _MERGES = re.compile(r"(?<![a-z])merges?(?![a-z])")
-_NAMED_FOR_LINKS = re.compile("track|lineage|edge|link|spot|node|vertices|split|parent|graph|lbep", re.IGNORECASE)
+_NAMED_FOR_LINKS = re.compile(
+    "track|lineage|edge|link|spot|node|vertices|split|parent|graph|lbep|^output", re.IGNORECASE
+)
 
 
 class NoMovieError(InputError):
@@ -88,7 +95,7 @@ def entries(folder: Path, listed: Iterable[str]) -> list[Entry]:
     found = []
     for key, files in series.items():
         is_passed_over = _kind(key) == Kind.LABELS and key not in labels
-        is_raw = any(Path(name).stem in segmented for name in files) and not names.is_cellpose(key)
+        is_raw = bool(segmented) and any(Path(name).stem in segmented for name in files) and not names.is_cellpose(key)
         found.append(Entry(folder, Kind.RAW if is_passed_over or is_raw else _kind(key), tuple(files)))
     for path in (folder / name for name in listed if name not in framed):
         if path.suffix.lower() in STACKS or (path.is_dir() and _may_hold_movie(path)):
@@ -107,10 +114,15 @@ def _may_hold_movie(folder: Path) -> bool:
 
 def table_files(folder: Path, listed: Iterable[str]) -> list[Path]:
     """Those in a folder, and in its subfolders that hold no movie."""
-    paths = [folder / name for name in listed]
+    paths = [folder / name for name in listed if not name.lower().endswith((*STACKS, ".png"))]
     for inner in [path for path in paths if path.is_dir() and not _may_hold_movie(path)]:
         paths += [inner / name for name in names.visible(inner)]
     return [path for path in paths if path.suffix.lower() in table.SUFFIXES]
+
+
+def unread(folder: Path, listed: Iterable[str]) -> list[Path]:
+    """Files whose names say that they may hold a lineage."""
+    return [folder / name for name in listed if _MAY_HOLD_LINEAGE.fullmatch(name)]
 
 
 def is_challenge(entry: Entry) -> bool:
@@ -183,7 +195,7 @@ def link_tables(paths: Iterable[Path], mapping: Mapping[str, str | None]) -> lis
             continue  # a log, say
         if _MERGES.search(path.stem.lower()) and not rows.has("t"):
             _refuse_merges(rows)
-        elif gives_links(rows) or (is_meant and (rows.names or TRACK_FILE.fullmatch(path.name))):
+        elif TRACK_FILE.fullmatch(path.name) or (is_meant and rows.names) or gives_links(rows):
             found.append(rows)
     return found
 
@@ -203,8 +215,8 @@ def _refuse_merges(rows: Table) -> None:
 def choose_tables(folder: Path, found: list[Table]) -> list[Path]:
     """The table that gives the links, then the one with its parents or edges if there is one."""
     official = [rows for rows in found if rows.source.name.lower() in OFFICIAL]
-    found = list(filter(gives_links, found)) or found  # TrackMate's table of tracks only sums them up
-    found = official or [rows for rows in found if _NAMED_FOR_LINKS.search(rows.source.name)] or found
+    found = official or list(filter(gives_links, found)) or found  # TrackMate's table of tracks only sums them up
+    found = [rows for rows in found if _NAMED_FOR_LINKS.search(rows.source.name)] or found
     main, second = ([rows.source for rows in found if rows.has("t") == wanted] for wanted in (True, False))
     for paths in (main, second):
         if len(paths) > 1:

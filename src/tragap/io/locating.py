@@ -25,6 +25,7 @@ class Source:
     chosen_in: Path | None = None  # the folder in which names chose the images
     rivals: list[Entry] = field(default_factory=list)  # other images there, which their names do not rule out
     may_be_raw: bool = False
+    unread: list[Path] = field(default_factory=list)  # files that may hold the lineage, if no table gave one
 
 
 def locate(path: Path, options: Options, *, tracked: bool) -> Source:
@@ -111,6 +112,8 @@ def locate_among(folder: Path, listed: list[str], options: Options, *, tracked: 
         is_doubtful = all(map(contents.is_unnamed, tables)) and not source.tables
         chosen = [rows.source for rows in tables] if is_doubtful else contents.choose_tables(folder, tables)
         source = replace(source, tables=[] if is_doubtful else chosen, doubtful=chosen if is_doubtful else [])
+    if not source.tables and not source.doubtful and not options.lineage:
+        source = replace(source, unread=[*source.unread, *contents.unread(folder, listed)])
     if (has_track_file and contents.is_challenge(entry)) or _is_from_a_segmenter(images):
         return source
     others, is_under_a_table = [other for other in found if other != entry], any(rows.has("t") for rows in tables)

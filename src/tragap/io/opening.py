@@ -45,7 +45,8 @@ def open_source(source: Source, on: Movie | Points | None, options: Options) -> 
     if source.images is None:
         return _open_tables(source.tables, on, options)
     # With a table of detections, `first_frame` speaks of the table.
-    is_dated = bool(source.tables) and tracks.lists_detections(Table(source.tables[0], options.columns))
+    dated = source.tables[:1] if options.first_frame is not None else []
+    is_dated = any(tracks.lists_detections(Table(path, options.columns)) for path in dated)
     masks = open_images(source.images, replace(options, first_frame=None) if is_dated else options)
     _check_choice(source, source.images, masks, options)
     if source.tables:
@@ -53,7 +54,10 @@ def open_source(source: Source, on: Movie | Points | None, options: Options) -> 
     if (options.columns or options.pixel_size) and not source.doubtful:
         option = "columns" if options.columns else "pixel_size"
         raise InputError(f"{masks.source}: {option} has no effect, since no table or graph comes with these masks")
-    return _settle_doubts(source.images.path, masks, source.doubtful, options) if source.doubtful else Tracking(masks)
+    if source.doubtful:
+        return _settle_doubts(source.images.path, masks, source.doubtful, options)
+    remark = "{}: may hold the lineage, but is no table of parents that can be read, so no track has a parent"
+    return Tracking(masks, remarks=list(map(remark.format, source.unread)))
 
 
 def _read_graph(path: Path, on: Movie | Points | None, options: Options) -> Tracking:
@@ -159,8 +163,8 @@ def _if_described(masks: Movie, path: Path, options: Options) -> Tracking | None
         table, second = _tables([path, *links_of(path, options)], options)
         if tracks.lists_detections(table):
             return tracks.if_labelled_by_track(table, second, masks, options)
+        tracking = with_lineage(masks, table)
     except InputError:
         return None
-    tracking = with_lineage(masks, table)
     notes = replace(tracking, listed_in="").notes(scan_one(stream(masks, ""))[0])
     return tracking if 2 * len({note.partition(": ")[0] for note in notes}) < len(tracking.claims) else None

@@ -112,7 +112,7 @@ def stream(masks: Masks, role: str, *, any_regions: bool = False) -> Iterator[Ru
     where = masks.where if isinstance(masks, Movie) else lambda t: f"{role}, frame {t}"
     if not any_regions and not getattr(masks, "has_tracks", False):
         checks.append(ClassCheck(where, isinstance(masks, Movie) or _is_boolean(masks)))
-        checks += [LineageLabelCheck(where, masks.is_from_imagej)] if isinstance(masks, Movie) else []
+        checks += [LineageLabelCheck(where, masks.is_from_imagej, masks.runs)] if isinstance(masks, Movie) else []
     for t, runs in enumerate(_unchecked(masks, role)):
         shape = shape or runs.shape
         if runs.shape != shape:

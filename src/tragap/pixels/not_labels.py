@@ -73,18 +73,16 @@ class LineageLabelCheck:
     frames, and not a tenth of all cells. If `strict`, either of those is enough.
     """
 
-    def __init__(self, where: Callable[[int], str], strict: bool) -> None:
-        self.where, self.strict = where, strict
+    def __init__(self, where: Callable[[int], str], strict: bool, read_again: Callable[[int], Runs]) -> None:
+        self.where, self.strict, self._read_again = where, strict, read_again
         self._recent: list[Runs] = []
-        self._t, self._endings, self._born_in_pieces = -1, 0, 0
+        self._t, self._endings = -1, 0
         self._once: list[tuple[int, int]] = []
         self._twice: list[tuple[int, int]] = []
 
     def see(self, t: int, runs: Runs) -> None:
-        before = self._recent[-1].labels if self._recent else runs.labels[:0]
-        if not np.array_equal(before, runs.labels):
-            self._end(find(runs.labels, before) < 0)
-            self._born_in_pieces += len(_in_like_pieces(runs, find(before, runs.labels) < 0))
+        if self._recent:
+            self._end(find(runs.labels, self._recent[-1].labels) < 0)
         self._t, self._recent = t, [*self._recent[-1:], runs]
 
     def _end(self, ending: Array) -> None:
@@ -100,12 +98,19 @@ class LineageLabelCheck:
             self._end(np.ones(len(self._recent[-1].labels), bool))
         found = self._once if self.strict else self._twice
         is_common = 10 * len(found) >= self._endings or (self.strict and self._twice)
-        if is_common and len(found) > 3 * self._born_in_pieces:
+        if is_common and len(found) > 3 * self._born_in_pieces():
             t, label = (self._twice or found)[0]
             raise InputError(
                 f"{self.where(t)}: label {label} covers separate cells, as where daughters keep their mother's label "
                 "in TrackMate's label image; give its XML or CTC export, or a track file if each label is one cell"
             )
+
+    def _born_in_pieces(self) -> int:
+        count, before = 0, np.zeros(0, np.uint64)
+        for runs in map(self._read_again, range(self._t + 1)):
+            count += len(_in_like_pieces(runs, find(before, runs.labels) < 0))
+            before = runs.labels
+        return count
 
 
 def _in_like_pieces(runs: Runs, wanted: Array) -> Array:

@@ -55,8 +55,10 @@ def gives_parents(table: Table) -> bool:
 def may_be_lineage(table: Table) -> bool:
     """By the first lines alone."""
     if table.has_header:
-        return bool(table.find(*_CHILD)) and (gives_parents(table) or any(map(columns.may_name_kin, table.names)))
-    return len(table.names) == 4 and table.starts_with_integers()
+        kin = sum(map(columns.may_name_kin, table.names))
+        return kin > 1 or (bool(table.find(*_CHILD)) and (kin > 0 or gives_parents(table)))
+    width = len(table.names)
+    return (width == 4 or (width > 1 and table.estimated_rows > 1)) and table.starts_with_integers()
 
 
 def _child_and_parent(table: Table) -> tuple[str, str]:

@@ -21,6 +21,7 @@ _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 class ParquetFile:
     has_header, has_three_zeros, separator = True, False, ""
+    first_row: Sequence[str] = ()
 
     def __init__(self, path: Path) -> None:
         self._file = require("pyarrow.parquet", path).ParquetFile(path)
@@ -70,12 +71,7 @@ class Table:
         return f"the columns {', '.join(self.names)[:200]}" if self.has_header else f"{len(self.names)} values"
 
     def starts_with_integers(self) -> bool:
-        try:
-            with reading(self.source):
-                head = [cell for n in range(len(self.names)) for cell in islice(self._file.cells(n), 9)]
-        except InputError:
-            return False
-        values = parse_numbers(head)
+        values = parse_numbers(self._file.first_row)
         return bool((np.isfinite(values) & (values == np.floor(values))).all())
 
     @cached_property

@@ -35,6 +35,7 @@ class TextFile:
         found = from_bytes(head, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
         self._encoding = min((name for match in found for name in match.could_be_from_charset), key=_ENCODINGS.index)
         self.names: list[str] = []
+        self.first_row: Sequence[str] = ()  # of a table with no header
         self.has_header, self.separator, self._skipped = False, " ", 0
         self.has_three_zeros = False  # anywhere after a point or comma, as in a thousand written 1.000
         self._read_head()
@@ -69,6 +70,7 @@ class TextFile:
             header = words if len(words) == _filled(rows[0]) and self._known(words) > 1 else None
         self.has_header, self._skipped = header is not None, numbers[start - 1] if start else 0
         if header is None:
+            self.first_row = rows[0]
             self.names = [f"value {n + 1}" for n in range(_filled(rows[0]))]
         else:  # a last column may have no name
             self.names = header[: max(_filled(header), min(map(_filled, rows[start:]), default=0))]
