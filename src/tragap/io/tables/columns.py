@@ -60,7 +60,7 @@ _PATTERNS = {
     "cell_id_tree": ["cellidtree"],
     "parent_id_tree": ["parentidtree"],
 }
-_ROLES = {role: re.compile("|".join(f"({pattern})" for pattern in ranked)) for role, ranked in _PATTERNS.items()}
+_ROLES = {role: "|".join(f"({pattern})" for pattern in ranked) for role, ranked in _PATTERNS.items()}
 _ALIASES = {"frame": "t", "time": "t", "track": "track_id", "first_frame": "begin", "last_frame": "end"}
 _NUMBERED_AXIS = re.compile("(?:centroid|coord|axis|dim)([0-3])")
 _KIN = re.compile("(?<!ap)(?<!trans)parent|mother|daughter|child|ancestor|predecessor|successor|progen|offspring")
@@ -116,7 +116,7 @@ def assign(names: Sequence[str], mapping: Mapping[str, str | None]) -> Roles:
     if "parent_id" in closed:
         closed.add("parent")
     for role, pattern in _ROLES.items():
-        ranks = {index: hit.lastindex or 0 for index, name in keys.items() if (hit := pattern.fullmatch(name))}
+        ranks = {index: hit.lastindex or 0 for index, name in keys.items() if (hit := re.fullmatch(pattern, name))}
         if ranks and role not in roles and role not in closed:
             roles[role] = [index for index, rank in ranks.items() if rank == min(ranks.values())]
     numbered = sorted((int(hit[1]), at) for at, name in keys.items() if (hit := _NUMBERED_AXIS.fullmatch(name)))

@@ -52,7 +52,7 @@ class Table:
             self._file = ParquetFile(source) if source.suffix.lower() == ".parquet" else TextFile(source, mapping)
         self.source, self.mapping, self.names = source, mapping, self._file.names
         self.has_header, self.estimated_rows = self._file.has_header, self._file.estimated_rows
-        self.roles = columns.assign(self.names, mapping)
+        self.roles = columns.assign(self.names, mapping) if self.has_header or mapping else {}
         self._values: dict[int, Array] = {}
 
     def has(self, *roles: str) -> bool:
