@@ -201,7 +201,7 @@ CHANNELS = np.random.default_rng(0).integers(0, 250, (5, 3, 6, 7), np.uint8)  # 
 
 def ome_zarr_image(path):
     group = zarr.open_group(path.with_suffix(".zarr"), mode="w")
-    group.create_array("0", data=CHANNELS[:, :, None], chunks=(1, 1, 1, 6, 7))
+    zarr.create_array(path.with_suffix(".zarr") / "0", data=CHANNELS[:, :, None], chunks=(1, 1, 1, 6, 7))
     scales = [{"axes": [{"name": name} for name in "tczyx"], "datasets": [{"path": "0"}]}]
     group.attrs["ome"] = {"multiscales": scales}
 
