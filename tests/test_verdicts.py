@@ -49,7 +49,7 @@ def test_a_gain_that_is_all_divisions_counts(data, project):
     assert (row.verdict, row.division_f1_baseline, row.division_f1_tracker) == (
         "better on these movies",
         0,
-        100 / 101,
+        pytest.approx(100 / 101),
     )  # one is three-way
     assert row.difference == pytest.approx(1 - 0.999108361, abs=1e-9)
 

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -90,8 +91,8 @@ class Session:
         )
 
     def own_environment(self, wildcards: Any) -> str | None:
-        """The conda environment that tragap is installed in, if it is one."""
-        return sys.prefix if os.path.isdir(f"{sys.prefix}/conda-meta") else None
+        """The conda environment that tragap is installed in, if it is one. Snakemake needs conda to describe it."""
+        return sys.prefix if os.path.isdir(f"{sys.prefix}/conda-meta") and shutil.which("conda") else None
 
     # The targets' inputs
 
