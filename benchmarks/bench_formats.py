@@ -4,6 +4,7 @@ import io
 import tarfile
 import tempfile
 from collections import deque
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,9 +17,10 @@ import zarr
 from PIL import Image
 
 import tragap
+from tragap.io.layouts import open_tracking
 
 import movies
-from timing import agree, costs, heading, once, race, report
+from timing import DATA, agree, costs, heading, once, race, report
 from writers import WRITERS, Sample
 
 
@@ -77,6 +79,9 @@ def formats(work):
         with tempfile.TemporaryDirectory(dir=work) as temporary:
             (folder := Path(temporary, name)).mkdir()
             _format(name, folder, sample)
+    for table in (DATA / "c2c12/truth.csv", DATA / "astec/Pm02.csv"):
+        times = race(partial(open_tracking, table), partial(pd.read_csv, table))
+        costs(f"{table.parent.name}: a table of points, checked and linked", *times)
 
 
 def _format(name, folder, sample):

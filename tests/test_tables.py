@@ -215,6 +215,8 @@ def test_cell_acdc_trees_built_from_budding(tmp_path):
         f"frame_i,Cell_ID,relationship,relative_ID,Cell_ID_tree,parent_ID_tree\n{rows}",
     )
     assert open_tracking(tmp_path / "a_segm_cells.npz").lineage == {2: 1, 3: 1}
+    np.savez(tmp_path / "a_segm.npz", tiny("1.. 12. 123")[0])
+    assert open_tracking(tmp_path).lineage == {}
 
 
 def test_untracked_rows_are_tracks_of_one_frame(tmp_path):

@@ -108,6 +108,8 @@ def locate_among(folder: Path, listed: list[str], options: Options, *, tracked: 
     source = Source(entry) if entry.files else _locate(entry.path, options, tracked)
     if (images := source.images) is None or not tracked:
         return source
+    if beside.acdc_output(images.path):  # each of Cell-ACDC's results has a table of its own
+        tables = [rows for rows in tables if "acdc_output" not in rows.source.name]
     if tables and (has_track_file or not source.tables):
         is_doubtful = all(map(contents.is_unnamed, tables)) and not source.tables
         chosen = [rows.source for rows in tables] if is_doubtful else contents.choose_tables(folder, tables)

@@ -21,6 +21,7 @@ _WORDS = {"true": "1", "false": "0"} | dict.fromkeys(_BLANKS, str(BLANK))
 _NUMBER = re.compile(r"[-+]?[0-9.,]*[0-9][0-9.,]*(e[-+]?[0-9]+)?", re.IGNORECASE)
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")  # but #DIV/0! is a spreadsheet's broken cell
 _UNIT = re.compile(rf"-?|[(\[].*[)\]]|{columns.UNITS}", re.IGNORECASE)
+_THREE_ZEROS = [re.compile(r"\.000(?![0-9])"), re.compile(",000(?![0-9])")]  # two, since a fixed start is found faster
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the first that fits is taken
 _HEAD_LINES = 100
 _BLOCK_CHARACTERS = 1 << 20
@@ -141,7 +142,7 @@ class TextFile:
         parts: dict[int, list[Array]] = {column: [] for column in wanted}
         kinds: dict[int, np.dtype] = {}
         for first, text in self._blocks():
-            self.has_three_zeros = self.has_three_zeros or ".000" in text or ",000" in text
+            self.has_three_zeros = self.has_three_zeros or any(pattern.search(text) for pattern in _THREE_ZEROS)
             if block := kinds and self._read_plain(text, kinds):
                 lines.append(np.arange(first, first + text.count("\n") + 1))
             else:
