@@ -97,6 +97,13 @@ def test_a_file_that_may_hold_the_lineage_is_named(name, text, tmp_path):
         assert tragap.read(lay_out(tmp_path, {"mask#.tif": M, name: text}))[1] == {}
 
 
+def test_an_option_with_no_effect_is_refused(tmp_path):
+    with pytest.raises(InputError, match="comes with no table or graph, so columns has no effect"):
+        tragap.read(lay_out(tmp_path, {"mask#.tif": M}), columns={"t": "Slice"})
+    with pytest.raises(InputError, match="holds no positions, so pixel_size has no effect"):
+        tragap.read(lay_out(tmp_path, {"res_track.txt": TRACKS}), pixel_size=2)
+
+
 def test_a_lineage_that_is_given_is_read_or_refused(tmp_path):
     lay_out(tmp_path, {"a.xml": XML, "b.txt": TRACKS, "m/mask#.tif": M, "m/a_tracks.txt": "x", "m/tracks.txt": "x"})
     assert is_faithful(tmp_path / "m", lineage=tmp_path / "b.txt")

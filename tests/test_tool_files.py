@@ -31,3 +31,8 @@ def test_a_tools_own_file(case, data):
     masks, lineage = tragap.read(folder / case["path"], **options)
     costs = tragap.aogm_costs(truth, masks, truth_lineage, lineage)
     assert costs["aogm" if case["compare"] == "tracks" else "aogm_d"] == 0
+
+
+def test_masks_find_their_table_among_a_tools_other_exports(data):
+    truth, masks = (tragap.read_tracks(data / "tool-files" / name) for name in ("answers/01", "funtracks_2d/seg.tif"))
+    assert tragap.score_tracking(truth, masks)["aogm"] == 0

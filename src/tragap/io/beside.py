@@ -6,6 +6,7 @@ from pathlib import Path
 from .contents import STACKS
 from .frames import names
 from .frames.zarr import is_zarr
+from .graphs.geff import holds_geff
 from .tables.table import SUFFIXES
 
 _ENDINGS = ("", "_track", "_tracks", "_lineage", "_lbep", "_parents", "_edges")
@@ -34,8 +35,9 @@ def for_any_stack(stack: Path) -> list[Path]:
 
 
 def other_stacks(stack: Path) -> list[Path]:
+    """A store that holds a graph has a lineage of its own, and is not one."""
     paths = (stack.parent / name for name in names.visible(stack.parent) if name != stack.name)
-    return [path for path in paths if path.suffix.lower() in STACKS or is_zarr(path)]
+    return [path for path in paths if path.suffix.lower() in STACKS or (is_zarr(path) and not holds_geff(path))]
 
 
 def acdc_output(stack: Path) -> list[Path]:

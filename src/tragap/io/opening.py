@@ -51,11 +51,9 @@ def open_source(source: Source, on: Movie | Points | None, options: Options) -> 
     _check_choice(source, source.images, masks, options)
     if source.tables:
         return _join(masks, source.tables, options)
-    if (options.columns or options.pixel_size) and not source.doubtful:
-        option = "columns" if options.columns else "pixel_size"
-        raise InputError(f"{masks.source}: {option} has no effect, since no table or graph comes with these masks")
     if source.doubtful:
         return _settle_doubts(source.images.path, masks, source.doubtful, options)
+    _refuse_idle(masks.source, "comes with no table or graph", columns=options.columns, pixel_size=options.pixel_size)
     remark = "{}: may hold the lineage, but is no table of parents that can be read, so no track has a parent"
     return Tracking(masks, remarks=list(map(remark.format, source.unread)))
 
@@ -65,11 +63,16 @@ def _read_graph(path: Path, on: Movie | Points | None, options: Options) -> Trac
         return read_geff(path, on, lambda related: open_masks(related, options), options)
     from .graphs import btrack, deepcell, trackmate
 
-    if options.columns:
-        raise InputError(f"{path}: columns has no effect on this format")
+    _refuse_idle(path, "is no table", columns=options.columns)
     if path.suffix.lower().startswith(".trk"):
+        _refuse_idle(path, "holds no positions", pixel_size=options.pixel_size)
         return deepcell.read_trk(path)
     return (trackmate.read_trackmate if path.suffix.lower() == ".xml" else btrack.read_btrack)(path, on, options)
+
+
+def _refuse_idle(source: object, reason: str, **given: object) -> None:
+    for option in filter(given.get, given):
+        raise InputError(f"{source}: {reason}, so {option} has no effect")
 
 
 def _not_empty(table: Table) -> Table:
@@ -101,6 +104,7 @@ def _open_tables(paths: list[Path], on: Movie | Points | None, options: Options)
 def _join(masks: Movie, paths: list[Path], options: Options) -> Tracking:
     table, second = _tables(paths, options)
     if not tracks.lists_detections(table):
+        _refuse_idle(table.source, "holds no positions", pixel_size=options.pixel_size)
         return with_lineage(masks, table)
     return tracks.join_tracks(table, second, masks, options)
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,11 @@ _POLYGON, _SPHERE = ("ROI_coords",), ("RADIUS", "radius")
 
 def is_geff(path: Path) -> bool:
     return "geff" in _attributes(path)
+
+
+def holds_geff(store: Path) -> bool:
+    """Whether a Zarr store is a graph or has one among its members."""
+    return any(map(is_geff, (store, *islice(store.iterdir(), 100))))
 
 
 def related_masks(path: Path) -> list[Path]:
