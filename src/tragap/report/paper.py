@@ -11,7 +11,7 @@ import pandas as pd
 from .boards import Board, Row, interval, verdict
 from .findings import Findings
 from .sentences import preamble
-from .words import measure_name, number
+from .words import listed, measure_name, number
 
 # LaTeX empties \@nodocument at \begin{document}, so this opens a document only if there is none yet.
 _TEX_OPENING = r"""% tragap
@@ -86,8 +86,8 @@ def _tables(
             ["Rank", "Tracker", ranking, *map(measure_name, board.measures), "Difference (95% interval)", "Verdict"]
         ]
         table = [list(map(escaped, table[0]))]
-        best = {name: number(rows[name].max()) for name in scores if rows[name].nunique() > 1}
-        for row in rows.to_dict("records"):
+        best = {name: number(max(values)) for name in scores if len(values := set(board.values(name))) > 1}
+        for row in rows:
             values = (bold(text) if (text := number(row[name])) == best.get(name) else escaped(text) for name in scores)
             name = [escaped(text) for text in ("" if pd.isna(row["rank"]) else str(row["rank"]), row["tracker"])]
             table.append([*name, *values, *map(escaped, (_difference(row), verdict(row)))])
@@ -95,14 +95,14 @@ def _tables(
 
 
 def _caption(findings: Findings, board: Board) -> str:
-    baselines = ", ".join(dict.fromkeys(filter(None, board.rows["baseline"])))
+    baselines = listed(board.baselines)
     tuning = (
         "Settings were tuned on the movie itself."
-        if board.rows["movies"].max() == 1
+        if board.movies == 1
         else "Means over movies, each scored at the setting that is best on the others."
     )
     against = f"The difference is in {measure_name(findings.rank_by)}, against {baselines}." if baselines else ""
-    return " ".join([f"{board.title}.", tuning, against, *preamble(findings)])
+    return " ".join([f"{board.title}.", tuning, against, *board.notes, *preamble(findings)])
 
 
 def _difference(row: Row) -> str:

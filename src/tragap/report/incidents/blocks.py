@@ -17,11 +17,11 @@ from .shapes import RunsAt, Spans
 MOST_FRAMES = 12  # in a strip; a longer one leaves out its middle
 BLOCK = 64  # the least side of a block, in the pixels of a picture
 DOT = 4  # pixels: an object this small says nothing of its cell's size
-_CELL = 32  # about the most pixels of a picture across a cell
+_CELL = 44  # about the most pixels of a picture across a cell
 _MOST_BLOCKS = 500_000  # in a movie
 _LONE_CELL = 30.0  # pixels, for points that have no neighbours
 # What the page grows by, roughly. Reading a raw frame is slow, so that is charged as if it took room too.
-_BYTES_A_LINK, _BYTES_A_RUN, _BYTES_A_PIXEL, _BYTES_A_PIXEL_READ = 3.5, 1.6, 0.14, 1 / 300
+_BYTES_A_LINK, _BYTES_A_RUN, _BYTES_A_PIXEL, _BYTES_A_PIXEL_READ = 2.5, 0.9, 0.14, 1 / 300
 
 
 @dataclass(frozen=True)

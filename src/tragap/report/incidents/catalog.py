@@ -51,7 +51,9 @@ class Catalog:
         self._shared = {pair: rivals.shared(*pair) for a, b in self._baselines.items() for pair in ((a, b), (b, a))}
         turn, self._needed = turns(incidents.table, self._shared.values())
         number = incidents.table.groupby(["entry", "movie"]).cumcount().to_numpy() + 1
-        self._table = incidents.table.assign(turn=turn, twin=rivals.twins(), number=number)
+        missed = incidents.errors[incidents.errors["kind"] == "fn"].groupby("incident")["gt_label"].nunique()
+        missed = missed.reindex(incidents.table.index, fill_value=0)
+        self._table = incidents.table.assign(turn=turn, twin=rivals.twins(), number=number, missedTracks=missed)
         self._errors = incidents.errors.assign(number=number[incidents.errors["incident"]])
         self._listed = turn < max(self._needed, MOST_LISTED // len(findings.datasets))
 
@@ -121,7 +123,7 @@ class Catalog:
                     lists[row].append(other)
         numbers = [
             self._codes(table),
-            table[["cost", "errors", "first", "last", "frame", "number", "twin", "kind"]],
+            table[["cost", "errors", "first", "last", "frame", "number", "twin", "kind", "missedTracks"]],
             table[["z", "y", "x"]].dropna(axis=1).round(1),
             frames.reindex(table.index, fill_value=0),
         ]

@@ -105,7 +105,7 @@ def movies_tables(findings: Findings, boards: list[Board], dataset: str) -> Iter
         rows = findings.best[findings.best["segmentation"] == board.segmentation]
         rows = rows[rows["dataset"].isin(findings.scores.pooled_datasets if dataset == ALL else [dataset])]
         values = rows.groupby([unit, "tracker"], sort=False)[findings.rank_by].mean().unstack().astype(float)
-        values = values[[name for names in board.rows["tracker"] for name in _parts(names, values.columns)]]
+        values = values[[name for row in board.rows for name in _parts(row["tracker"], values.columns)]]
         if not values.notna().any(axis=None):
             continue
         values = values.loc[values.mean(axis=1).sort_values(kind="stable").index]
@@ -149,7 +149,7 @@ def measures_tables(findings: Findings, dataset: str) -> Iterator[Table]:
             f"measures {dataset} {segmentation}",
             f"{place(dataset, segmentation, findings.trackers)}: every measure, at each tracker's best setting",
             [
-                Column("Measure", ["measure"], "explained"),
+                Column("Measure", ["measure"], "measure"),
                 *(Column(name, [name], "number name") for name in means.index),
             ],
             [*cells, [switches, *(Cell(f"{value:.1f}", [value]) for value in means["switches"])]],

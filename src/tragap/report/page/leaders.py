@@ -3,10 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from math import isnan
-from typing import Any
 
-import numpy as np
-
+from ...analysis.tuning import NOISE
 from ...analysis.verdicts import BETTER, WORSE
 from ...measures.catalog import BASIC_SCORES, MEASURES
 from ..boards import Board, Row, interval, verdict
@@ -23,50 +21,44 @@ def meaning(measure: str) -> str:
 
 def leader(board: Board) -> str:
     """Who is first, in a few words."""
-    values = board.rows["value"]
-    if not len(first := board.rows[values >= values.max() - 1e-12]):
+    if not (values := board.values("value")):
         return "no score"
-    return f"{first['tracker'].iat[0] if len(first) == 1 else f'{len(first)} tie'} {number(values.max())}"
+    tied = sum(value >= values[0] - NOISE for value in values)
+    return f"{board.rows[0]['tracker'] if tied == 1 else f'{tied} tie at'} {number(values[0])}"
 
 
 def board_table(findings: Findings, board: Board) -> Table:
     columns = list(_columns(findings, board))
     rows = []
-    for row in board.rows.to_dict("records"):
+    for row in board.rows:
         cells = [cell(row) for _, cell in columns]
         if row["failed"]:
             blank = (Cell("", [None] * len(cell.values)) for cell in cells[3:])
             cells = [*cells[:2], Cell("failed", [None], kind="failed"), *blank]
         rows.append(cells)
-    notes = " ".join(f"{row.tracker}: {row.note}." for row in board.rows.itertuples() if _is_news(row))
     name = f"leaderboard {board.dataset} {board.segmentation}"
-    return Table(name, board.title, [column for column, _ in columns], rows, notes)
+    return Table(name, board.title, [column for column, _ in columns], rows, " ".join(board.notes))
 
 
 def _columns(findings: Findings, board: Board) -> Iterator[tuple[Column, Callable[[Row], Cell]]]:
     """Each column that has something to show, with the way to its cells."""
-    rows, measure = board.rows, findings.rank_by
+    measure = findings.rank_by
     yield Column("Rank", ["rank"]), lambda row: rank(row["rank"])
     yield TRACKER, tracker_cell
     yield Column(measure_name(measure), [measure], "number ranking", meaning=meaning(measure)), partial(_score, "value")
-    if rows["baseline"].any():
-        bounds = np.nan_to_num(rows[_DIFFERENCE].to_numpy(float))
-        span = min(bounds.min(), -findings.margin, -1e-9), max(bounds.max(), findings.margin)
+    if board.baselines:
+        bounds = [value for name in _DIFFERENCE for value in board.values(name)]
+        span = min([*bounds, -findings.margin, -NOISE]), max([*bounds, findings.margin])
         yield Column("Against the baseline", _DIFFERENCE, small="95% interval"), _difference
         yield Column("", [], "drawing"), partial(_drawing, span)
         yield named("Verdict"), lambda row: text(verdict(row), kind=_kind(row))
-    if rows["movies"].max() > 1 and rows["rank"].notna().sum() > 1:
+    if board.movies > 1 and len(board.values("value")) > 1:
         yield Column("First", ["p_best"]), lambda row: _amount(row["p_best"], "{:.0%}")
     for name in board.measures:
         yield Column(measure_name(name), [name], meaning=meaning(name)), partial(_score, name)
-    if rows["seconds"].notna().any():
+    if board.values("seconds"):
         yield Column("Time", ["seconds"]), lambda row: _amount(row["seconds"], _seconds_form(row["seconds"]))
         yield Column("Memory", ["peak_mb"]), lambda row: _amount(row["peak_mb"], "{:,.0f} MB")
-
-
-def _is_news(row: Any) -> bool:
-    """Failures are told at the top of the page, and tuning in the sentences."""
-    return bool(row.note) and not row.failed and (isnan(row.value) or "do not count" in row.note)
 
 
 def _score(name: str, row: Row) -> Cell:

@@ -1,5 +1,7 @@
 """A dataset's plots, as SVG."""
 
+import warnings
+
 import matplotlib as mpl
 
 from ..details import Details
@@ -15,5 +17,6 @@ __all__ = ["Plot", "plots_of"]
 def plots_of(findings: Findings, details: Details) -> list[Plot]:
     subject = Subject(findings, details)
     kinds = (thresholds, losses, differences, by_length, over_time, intervals, parameters) if subject.entries else ()
-    with mpl.rc_context(mpl.rcParamsDefault | STYLE):
+    with mpl.rc_context(mpl.rcParamsDefault | STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # text stays text, for the reader's fonts to draw
         return [plot for kind in kinds for plot in kind(subject)]

@@ -13,7 +13,7 @@ from .plot import ENTRY, Plot, Subject
 
 # Blues and green for the masks, grey for what is no fault, and warm colours for the links.
 _CAUSE_COLOURS = dict(
-    zip(CAUSES, ("#0072B2", "#56B4E9", "#009E73", "#999999", "#E69F00", "#F0E442", "#D55E00", "#CC79A7"), strict=True)
+    zip(CAUSES, ("#0072B2", "#56B4E9", "#009E73", "#999999", "#E69F00", "#8C613C", "#D55E00", "#CC79A7"), strict=True)
 )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ def layers(result: Result, errors: pd.DataFrame) -> Iterator[Layer]:
             yield _places(objects), rings, "points"
     for name, (objects, graph, _) in sides.items():
         if len(graph):
-            yield _tracks(f"{name} tracks", objects, graph)
+            yield _tracks(name, objects, graph)
     axes = list("zyx"[-tables.truth.centre.shape[1] :])
     features = errors[["kind", "cause", "cost"]].assign(incident=errors["incident"] + 1)
     yield errors[["frame", *axes]].to_numpy(float), _rings("errors", 1.3 * size, features), "points"
@@ -55,7 +56,7 @@ def _on_demand(frame: Callable[[int], Any], length: int, shape: tuple[int, ...],
         return np.asarray(frame(block_id[0]), dtype)[None]
 
     chunks = ((1,) * length, *((size,) for size in shape))
-    return dask.array.map_blocks(block, chunks=chunks, meta=np.empty((0,) * len(chunks), dtype), name=f"f{id(block)}")
+    return dask.array.map_blocks(block, chunks=chunks, meta=np.empty((0,) * len(chunks), dtype), name=uuid4().hex)
 
 
 def _painted(objects: Objects, graph: Graph, runs_at: RunsAt, t: int) -> Array:
@@ -74,10 +75,12 @@ def _rings(name: str, size: float, features: Any) -> dict[str, Any]:
     return {"name": name, "features": features, **look}
 
 
-def _tracks(name: str, objects: Objects, graph: Graph) -> Layer:
+def _tracks(side: str, objects: Objects, graph: Graph) -> Layer:
+    from napari.utils import Colormap
+
     ids = graph.labels.astype(int) if graph.labels.max() <= _LARGEST_TRACK_ID else 1 + np.arange(len(graph.labels))
     children = (graph.parent >= 0).nonzero()[0]
     parents = dict(zip(ids[children].tolist(), ids[graph.parent[children], None].tolist(), strict=True))
     data = np.column_stack([ids[graph.track], _places(objects)])[graph.track_order]
-    colours = "autumn" if name.startswith("truth") else "winter"
-    return data, {"name": name, "graph": parents, "tail_length": 5, "colormap": colours}, "tracks"
+    colour = {"track_id": Colormap([_COLOURS[side]] * 2)}
+    return data, {"name": f"{side} tracks", "graph": parents, "tail_length": 5, "colormaps_dict": colour}, "tracks"

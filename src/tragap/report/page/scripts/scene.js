@@ -3,7 +3,7 @@ import { cropOf, distance } from "tragap/crop";
 import { settings } from "tragap/data";
 import { resultOf, truthOf } from "tragap/movie";
 
-const MOST_TRACKS = 6;
+const MOST_TRACKS = 4;
 
 /** The rows are the truth, the tracker and its baseline. `other` is the entry to show beside the incident's own. */
 export function sceneOf(incident, other) {
@@ -11,7 +11,8 @@ export function sceneOf(incident, other) {
   const [truth, owner] = [truthOf(excerpt), resultOf(excerpt, incident.entry)];
   const frames = framesOf(incident);
   const shown = (objects) => [...new Set(objects)].filter((object) => frames.includes(object?.frame));
-  const { errors, cutShort } = firstErrors(owner.errorsOf(incident.number));
+  const every = owner.errorsOf(incident.number);
+  const errors = firstErrors(every);
   const atFault = shown(errors.flatMap((error) => error.objects));
   const merged = atFault.filter((object) => object.state === "merged");
   const concerned = shown([
@@ -20,7 +21,15 @@ export function sceneOf(incident, other) {
   ]);
   const cells = shown(concerned.flatMap((cell) => kin(cell, frames)));
   const detectors = (result) => cells.map((cell) => result.detector.get(cell));
-  const framed = shown([...cells, ...detectors(owner), ...atFault.flatMap(withNeighbours)]);
+  const extra = atFault.filter((object) => object.state === "extra");
+  const objectsOf = (result) =>
+    shown([
+      ...detectors(result),
+      ...linkedAt(errors, result),
+      ...(result === owner ? atFault : []),
+      ...extra.flatMap((object) => atPlaceOf(object, result)).flatMap(withNeighbours),
+    ]);
+  const framed = [...cells, ...objectsOf(owner)];
   const crop = cropOf(incident, frames, framed, excerpt.markers ? [owner] : [owner, truth], truth);
 
   const rowOf = (side, focus) => ({
@@ -29,8 +38,7 @@ export function sceneOf(incident, other) {
   });
   const resultRow = (entry) => {
     const result = resultOf(excerpt, entry);
-    const own = result === owner ? atFault : atFault.flatMap((object) => counterparts(object, result));
-    const nodes = shown(shown([...detectors(result), ...own]).flatMap(withNeighbours));
+    const nodes = objectsOf(result);
     const { links, others } = rowOf(result, nodes);
     const standIns = new Map(
       cells.map((cell) => [cell, result.detector.get(cell) ?? { ...cell, state: "missed", parent: undefined }]),
@@ -62,7 +70,7 @@ export function sceneOf(incident, other) {
     others,
   };
   const entries = [incident.entry, other].filter(Boolean).sort((a, b) => a.rivals.length - b.rivals.length);
-  return { excerpt, frames, crop, cutShort, rows: [truthRow, ...entries.map(resultRow)] };
+  return { excerpt, frames, crop, cutShort: errors.length < every.length, rows: [truthRow, ...entries.map(resultRow)] };
 }
 
 function framesOf({ begin, end }) {
@@ -70,14 +78,23 @@ function framesOf({ begin, end }) {
   return Array.from({ length: end - begin }, (_, at) => begin + at).filter((t) => t < begin + half || t >= end - half);
 }
 
-/** Of a tangle, the errors on the first few tracks: those of the most telling error, and the nearest in time. */
+/** Of a tangle, the most telling error and those that lie on the first few tracks that are tied to it. */
 function firstErrors(errors) {
-  const tracks = [...new Set(errors.flatMap((error) => error.cells.map((cell) => cell.label)))];
-  const first = tracks.slice(0, MOST_TRACKS);
-  return {
-    errors: errors.filter((error, at) => at === 0 || error.cells.every((cell) => first.includes(cell.label))),
-    cutShort: tracks.length > MOST_TRACKS,
-  };
+  const labelsOf = (error) => error.cells.map((cell) => cell.label);
+  const tracks = new Set(labelsOf(errors[0]));
+  for (const track of tracks) {
+    for (const labels of errors.map(labelsOf).filter((labels) => labels.includes(track))) {
+      for (const label of labels) if (tracks.size < MOST_TRACKS) tracks.add(label);
+    }
+  }
+  const fewEnough = new Set(errors.flatMap(labelsOf)).size <= MOST_TRACKS + 1;
+  return fewEnough ? errors : errors.filter((error) => labelsOf(error).every((label) => tracks.has(label)));
+}
+
+/** The objects that a result links to the place of some errors. Its links elsewhere belong to other incidents. */
+function linkedAt(errors, result) {
+  const [later, earlier] = [0, 1].map((end) => errors.map((error) => result.detector.get(error.cells[end])));
+  return [...later.map((object) => object?.parent), ...earlier.flatMap((object) => object?.children ?? [])];
 }
 
 /** A cell's whole family, as far as the frames go without a break. */
@@ -90,7 +107,5 @@ function kin(cell, frames) {
 const withNeighbours = (object) => [object, object.parent, ...object.children];
 
 /** An object that is no cell can only be known by its place. */
-const counterparts = (object, result) =>
-  object.state === "extra"
-    ? result.inFrame(object.frame).filter((other) => distance(object, other) <= settings.samePlace)
-    : [];
+const atPlaceOf = (object, result) =>
+  result.inFrame(object.frame).filter((other) => distance(object, other) <= settings.samePlace);

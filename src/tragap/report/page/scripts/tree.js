@@ -49,16 +49,19 @@ function trueLanes({ nodes }) {
   return lanes;
 }
 
+/** An object that detects none of the cells lies below them, on the first lane that is free in its frame. */
 function resultLanes(row, ofTruth) {
-  const [lanes, strangers] = [new Map(), new Map()];
+  const lanes = new Map();
   const firstFree = Math.max(-1, ...ofTruth.values()) + 1;
-  for (const node of row.nodes) {
+  const laneOf = (node) => {
     const cells = row.cellsOf(node);
-    if (!cells.length && !strangers.has(node.label)) strangers.set(node.label, firstFree + strangers.size);
-    const lane = cells.length ? mean(cells.map((cell) => ofTruth.get(cell))) : strangers.get(node.label);
-    // Between two merged cells there may lie the lane of a third.
-    lanes.set(node, cells.length > 1 && Number.isInteger(lane) ? lane - 0.5 : lane);
-  }
+    if (!cells.length) {
+      return firstFree + [...lanes].filter(([{ frame }, lane]) => frame === node.frame && lane >= firstFree).length;
+    }
+    const lane = mean(cells.map((cell) => ofTruth.get(cell)));
+    return cells.length > 1 && Number.isInteger(lane) ? lane - 0.5 : lane; // a third cell's lane may lie between
+  };
+  for (const node of row.nodes) lanes.set(node, laneOf(node));
   return lanes;
 }
 

@@ -14,7 +14,7 @@ const between = ({ first, last }) => `between frames ${first} and ${last}`;
 
 const STORIES = {
   missed: (i) =>
-    `misses true cell ${i.truthLabel}${i.first < i.last ? " or its daughters" : ""} ${during(i)}, and so its links too.`,
+    `misses true cell ${i.truthLabel}${i.missedTracks > 1 ? " and then its offspring" : ""} ${during(i)}, and so its links too.`,
   merged: (i) =>
     `has one object for several cells ${during(i)}, and so loses their links. One of them is true cell ${i.truthLabel}.`,
   extra: (i) => `has an object, ${i.resultLabel}, that detects no true cell ${during(i)}.`,
