@@ -14,7 +14,7 @@ from tragap.simulation import write_movie
 
 import movies
 import peers
-from timing import TRAGAP, agree, costs, gains, heading, once, output, race, report, seconds
+from timing import TRAGAP, agree, costs, gains, heading, once, output, race, report
 
 
 def configure(folder, datasets, thresholds, **more):
@@ -110,13 +110,3 @@ def sweeps(work):
     costs("200 movies, nothing to do, against Snakemake's start-up", idle, start_up, 3)
     configure(work / "sweep-1000", {"simulated": linked(work / "sweep-1000/data", simulated(work), 1000)}, 20)
     report("1,000 movies, `--dry-run`", "", run(work / "sweep-1000", "--dry-run", "--quiet"), " s")
-
-
-def reports(work):
-    heading("The report for 10 datasets × 20 simulated movies × 20 thresholds")
-    folder = work / "report"
-    configure(folder, {f"dataset-{n}": linked(folder / f"data-{n}", simulated(work), 20) for n in range(10)}, 20)
-    whole = run(folder)
-    (built,) = race(lambda: output([sys.executable, "-m", "tragap.sweep", "report", folder / "results"]), rounds=2)
-    report("tables, plots and page", f"of {seconds(whole)} for the whole run", built, " s", at_most=15)
-    report("report.html", "", (folder / "results/report.html").stat().st_size / 1e6, " MB", at_most=10)

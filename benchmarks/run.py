@@ -14,9 +14,10 @@ from bench_commands import commands, memory
 from bench_formats import formats
 from bench_overhead import overhead, upgrade
 from bench_points import points
+from bench_report import reports
 from bench_scoring import arrays, calls, files, measures, scale
 from bench_verdicts import verdicts
-from bench_workflow import reports, sweeps, workflow
+from bench_workflow import sweeps, workflow
 
 PARTS = {
     part.__name__: part

@@ -56,7 +56,7 @@ def test_it_says_what_is_missing(words, has_napari, display, message, monkeypatc
 
 # Runs each command up to napari's event loop, and there presses real keys and says what is on the screen.
 DRIVER = """
-import json, os, sys
+import json, sys
 import napari
 from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
@@ -73,8 +73,6 @@ def press_keys():
         red, green, _, _ = viewer.screenshot(flash=False).astype(int).T
         place = [viewer.dims.point[0], *viewer.scene.camera.center[-2:]]
         seen.append([viewer.canvas.overlays.text.text, place, bool(((red > 200) & (green < 130)).any())])
-    if folder := os.environ.get("SHOTS"):
-        viewer.screenshot(f"{folder}/v{len(viewer.layers)}{viewer.dims.ndim}.png", canvas_only=False, flash=False)
     layers = {layer.name: type(layer).__name__ for layer in viewer.layers}
     print(json.dumps({"layers": layers, "seen": seen}, default=float))
     viewer.close()
@@ -108,6 +106,7 @@ def test_napari_steps_from_one_incident_to_the_next(project, screen, tmp_path):
         [truth, result, "--images", write_ctc(tmp_path / "01", gt, prefix="t")],
         [tmp_path / "points.csv", result, "--incident", "2"],
         [project.results, "--tracker", "fork"],
+        [truth, truth],
         [project.results],
         [truth, result, "--incident", "3"],
     ]
@@ -115,8 +114,8 @@ def test_napari_steps_from_one_incident_to_the_next(project, screen, tmp_path):
     done = subprocess.run(command, env=screen, capture_output=True, text=True, timeout=500)
     assert done.returncode == 0, done.stderr
     printed = list(map(json.loads, done.stdout.splitlines()))
-    masks, points, sweep = printed[0:6:2]
-    assert [printed[1:6:2], printed[6:]] == [[0, 0, 0], [2, 2]]
+    masks, points, sweep, flawless = printed[0:8:2]
+    assert [printed[1:8:2], printed[8:]] == [[0] * 4, [2, 2]]
     assert "choose a --tracker from iou-stitcher and fork" in done.stderr and "there is no incident 3" in done.stderr
 
     tracks = {"result tracks": "Tracks", "truth tracks": "Tracks", "errors": "Points"}
@@ -132,3 +131,4 @@ def test_napari_steps_from_one_incident_to_the_next(project, screen, tmp_path):
     for _, place, _ in sweep["seen"]:
         assert np.isclose(errors[["frame", "y", "x"]], place).all(axis=1).any()
     assert all(is_ringed for each in (masks, points, sweep) for _, _, is_ringed in each["seen"])
+    assert {(text, is_ringed) for text, _, is_ringed in flawless["seen"]} == {("There are no errors.", False)}
