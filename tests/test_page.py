@@ -327,4 +327,5 @@ def test_the_score_is_plotted_against_each_parameter_and_the_frame_interval(tmp_
     assert {"TRA against the frame interval", "1", "2", "mine", STITCHER} <= texts_of(plots / "intervals.svg")
     assert not (tmp_path / "plots/cells (every 2)/intervals.svg").exists()
     assert yaml.safe_load(page.inner_text(".chosen code")) == {"params": {"reach": 20, "mode": "near", "fixed": 1}}
+    assert "at 1 of its 4 settings: it exploded" in page.inner_text("#failures")
     assert "good enough up to every frame" in page.inner_text("#leaderboard")

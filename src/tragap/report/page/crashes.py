@@ -32,19 +32,22 @@ def crashes(findings: Findings) -> list[Crash]:
         trackers = failure.rows["tracker"][failure.rows["role"] != "stitcher"]
         culprit = failure.what if is_input or trackers.empty else trackers.iat[0]
         by_culprit.setdefault(culprit, []).append(failure)
-    return [_crash(culprit, failures, Path(findings.sweep.output)) for culprit, failures in by_culprit.items()]
+    return [_crash(findings, culprit, failures) for culprit, failures in by_culprit.items()]
 
 
-def _crash(culprit: str, failures: list[Failure], output: Path) -> Crash:
+def _crash(findings: Findings, culprit: str, failures: list[Failure]) -> Crash:
     movies = {(failure.dataset, failure.movie) for failure in failures}
     extent = f"{counted(len(movies), 'movie')} of {listed(dict.fromkeys(failure.dataset for failure in failures), 3)}"
+    tried = {params for key, grid in findings.scores.grids.items() if key.tracker == culprit for params in grid.params}
+    if (failed := {params for failure in failures for params in failure.rows["params"]}) < tried:
+        extent += f", at {len(failed)} of its {len(tried)} settings"
     first: dict[str, Failure] = {}
     for failure in failures:
         first.setdefault(failure.note, failure)
     lines = [
         Line(note, f"{failure.dataset}, movie {failure.movie}, {failure.what}", log, _tail(log))
         for note, failure in list(first.items())[:_MOST_LINES]
-        for log in [output / failure.log]
+        for log in [Path(findings.sweep.output, failure.log)]
     ]
     return Crash(culprit, extent, lines, len(first) - len(lines))
 

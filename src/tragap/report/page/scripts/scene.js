@@ -108,4 +108,6 @@ const withNeighbours = (object) => [object, object.parent, ...object.children];
 
 /** An object that is no cell can only be known by its place. */
 const atPlaceOf = (object, result) =>
-  result.inFrame(object.frame).filter((other) => distance(object, other) <= settings.samePlace);
+  result
+    .inFrame(object.frame)
+    .filter((other) => other.state !== "right" && distance(object, other) <= settings.samePlace);
