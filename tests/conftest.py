@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("sweeps")
+pytest.register_assert_rewrite("reports", "sweeps")
 
 
 @pytest.fixture(scope="session")
@@ -19,6 +19,20 @@ def project(tmp_path):
     from sweeps import Project
 
     return Project(tmp_path / "my project")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from reports import chromium
+
+    yield from chromium()
+
+
+@pytest.fixture
+def browse(browser):
+    from reports import reading
+
+    yield from reading(browser)
 
 
 @pytest.hookimpl(wrapper=True)

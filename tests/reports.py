@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from contextlib import contextmanager
 from functools import cache
 from io import StringIO
 
@@ -82,7 +81,6 @@ def program(*names):
     return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"install {names[0]}")
 
 
-@contextmanager
 def chromium():
     executable = program("chromium", "chromium-browser")
     with sync_playwright() as playwright:
@@ -92,7 +90,6 @@ def chromium():
         browser.close()
 
 
-@contextmanager
 def reading(browser):
     """Opens the report in a folder. A console message or a request for anything but the page is a failure."""
     trouble, pages = [], []

@@ -19,19 +19,7 @@ from tragap.report import page as report_page
 from tragap.report.incidents import catalog
 
 from helpers import random_pair, tiny
-from reports import STITCHER, Runs, chromium, copied, downloaded, filter_incidents, program, reading, table
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def browse(browser):
-    with reading(browser) as open_report:
-        yield open_report
+from reports import STITCHER, Runs, copied, downloaded, filter_incidents, program, table
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 from tragap.report.words import number
 
 from helpers import ROOT
-from reports import chromium, copied, downloaded, filter_incidents, program, reading, table
+from reports import copied, downloaded, filter_incidents, program, table
 from sweeps import SNAKEMAKE, Project
 
 SLOW, FORK = "simulated-slow-cells", "overlap-fork"
@@ -22,18 +22,6 @@ def demo(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("demo"))
     project.call([*SNAKEMAKE, "-s", ROOT / "Snakefile", "--cores", "2"])
     return project.results
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def browse(browser):
-    with reading(browser) as open_report:
-        yield open_report
 
 
 def rows_of(table, **where):

@@ -86,7 +86,7 @@ def _tables(
             ["Rank", "Tracker", ranking, *map(measure_name, board.measures), "Difference (95% interval)", "Verdict"]
         ]
         table = [list(map(escaped, table[0]))]
-        best = {name: number(max(values)) for name in scores if len(values := set(board.values(name))) > 1}
+        best = {name: number(max(found)) for name in scores if len(found := set(board.values(name))) > 1}
         for row in rows:
             values = (bold(text) if (text := number(row[name])) == best.get(name) else escaped(text) for name in scores)
             name = [escaped(text) for text in ("" if pd.isna(row["rank"]) else str(row["rank"]), row["tracker"])]
