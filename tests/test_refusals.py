@@ -184,7 +184,7 @@ def test_a_tools_damaged_file_gives_a_result_or_our_own_error(file, path, data, 
 
 def damage_repeatedly(path, arguments):
     refused = 0
-    for damaged in mutations(path.read_bytes(), int(os.environ.get("TRAGAP_FUZZ_ROUNDS", 60)), seed=0):
+    for damaged in mutations(path.read_bytes(), int(os.environ.get("TRAGAP_FUZZ_ROUNDS", 100)), seed=0):
         path.write_bytes(damaged)
         try:
             load(**arguments)
