@@ -129,7 +129,7 @@ def test_a_crop_shows_the_whole_cell_where_the_truth_has_no_outline(tmp_path, br
 
 def test_a_list_that_is_cut_short_says_so_and_keeps_each_costliest_cause(tmp_path, browse, no_plots, monkeypatch):
     monkeypatch.setattr(catalog, "MOST_LISTED", 9)
-    monkeypatch.setattr(catalog, "PICTURE_BYTES", 1)
+    monkeypatch.setattr(report_page, "PAGE_BYTES", 1)
     runs = Runs()
     for seed in (1, 4, 5):
         gt, pred, gt_lineage, pred_lineage = random_pair(seed)

@@ -32,15 +32,15 @@ class Details:
 
 def details_of(findings: Findings, dataset: str) -> Details:
     rows = findings.best[findings.best["dataset"] == dataset]
-    errors, by_cause, by_length, frames = [], [], [], {}
+    keys, found, frames = list(map(RowKey._make, rows[ROW].to_numpy())), {}, {}
+    for row in sorted(keys, key=lambda row: row.movie):  # a movie's results share what is read for them
+        matched = findings.sweep.result(row).matched
+        frames[row.movie] = length = matched.tables.truth.frames
+        complete = list(compute_complete_tracks_by_length(matched, length).values())
+        found[row] = complete, matched.causes(findings.weights), matched.errors(findings.weights)
+    errors, by_cause, by_length = [found[row][2] for row in keys], [], []
     for key, movies in rows.groupby(KEYS, sort=False):
-        shares, counts = [], []
-        for row in map(RowKey._make, movies[ROW].itertuples(index=False)):
-            matched = findings.sweep.result(row).matched
-            frames[row.movie] = length = matched.tables.truth.frames
-            counts.append(list(compute_complete_tracks_by_length(matched, length).values()))
-            shares.append(matched.causes(findings.weights))
-            errors.append(matched.errors(findings.weights))
+        counts, shares, _ = zip(*(found[row] for row in map(RowKey._make, movies[ROW].to_numpy())), strict=True)
         by_cause += [(*key, *cause.values()) for cause in causes.causes(shares, list(movies["aogm_0"]))]
         # From its own length on, a movie's counts stay as they are: each lineage counts once.
         longest = max(map(len, counts))

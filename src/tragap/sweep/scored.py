@@ -1,12 +1,13 @@
 """Stored tables, matched by a sweep's rules, and the trackings of them."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
 
-from .._util.arrays import follow
+from .._util.arrays import Array, follow
 from ..measures.detections import Detections
 from ..measures.matched import Matched
 from ..measures.rules import Rules
@@ -43,7 +44,11 @@ class Matcher:
         """By a linker's kept edges, or else by the result's own labels."""
         if edges is None:
             return self.detections.labelled(dict(self.measured.facts.result.lineage or ()))
-        vertex = shuffled_order(self.measured.tables.result)
+        vertex = self._shuffled_order
         previous = np.empty(len(vertex), np.int64)
         previous[vertex] = follow(vertex, kept.previous_rows(edges))
         return self.detections.following(previous)
+
+    @cached_property
+    def _shuffled_order(self) -> Array:
+        return shuffled_order(self.measured.tables.result)

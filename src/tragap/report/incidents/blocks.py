@@ -7,9 +7,8 @@ from math import ceil, prod
 import numpy as np
 import pandas as pd
 
-from ..._util.arrays import Array, group_starts
+from ..._util.arrays import Array
 from ...pixels.tables import Objects
-from ...tracks.graph import Graph
 from ...tracks.nearby import spacing
 from ..sweep import Result
 from .shapes import RunsAt, Spans
@@ -96,27 +95,6 @@ def shown_frames(incidents: pd.DataFrame, frames: int) -> tuple[list[int], list[
     first, last = incidents["first"].to_numpy(), incidents["last"].to_numpy()
     context = np.where(first == last, 2, 1)
     return np.maximum(first - context, 0).tolist(), np.minimum(last + context + 1, frames).tolist()
-
-
-def spans_of_errors(errors: pd.DataFrame, truth: Graph, centre: Array) -> tuple[Array, Array]:
-    """The box round both ends of each incident's errors, for a movie's errors in the order of their incidents."""
-    later = errors[list("zyx"[-centre.shape[1] :])].to_numpy(float)
-    before = vertices_at(errors, "previous_", "gt_label", truth)
-    earlier = np.where(before[:, None] >= 0, centre[before], later)
-    first = group_starts(errors["incident"].to_numpy()).nonzero()[0]
-    return np.minimum.reduceat(np.minimum(earlier, later), first), np.maximum.reduceat(
-        np.maximum(earlier, later), first
-    )
-
-
-def vertices_at(errors: pd.DataFrame, end: str, label: str, graph: Graph) -> Array:
-    """One side's vertex at the later end of each error, or at its `previous_` end; -1 where it has none."""
-    known, vertices = errors[end + label].notna().to_numpy(), np.full(len(errors), -1)
-    frame = errors[f"{end}frame"].array[known].to_numpy(np.int64)
-    track = np.searchsorted(graph.labels, errors[end + label].array[known].to_numpy(graph.labels.dtype))
-    frames, order = int(graph.frame.max(initial=0)) + 1, graph.track_order
-    vertices[known] = order[np.searchsorted((graph.track * frames + graph.frame)[order], track * frames + frame)]
-    return vertices
 
 
 def _outlined_size(objects: Objects, runs_at: RunsAt) -> Array:

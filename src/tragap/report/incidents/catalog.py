@@ -15,14 +15,15 @@ from ..findings import Findings
 from ..sweep import Result, RowKey
 from ..words import params_words
 from .blocks import DOT, MOST_FRAMES
+from .ends import Ends
 from .excerpt import LINK_STATES, OBJECT_STATES
 from .grouping import group_errors
 from .pictures import MoviePlan, last_turn
 from .rivals import SAME_PLACE, Rivals
 from .selection import turns
 
-# For the whole page, shared out among the datasets. The bytes are those of the text in the page.
-MOST_LISTED, PICTURE_BYTES = 50_000, 6_000_000
+# For the whole page, shared out among the datasets. Pictures need every result of a movie, and opening one takes time.
+MOST_LISTED, MOST_OPENED = 50_000, 600
 CONSTANTS = {
     "causes": list(CAUSES),
     "objectStates": OBJECT_STATES,
@@ -57,9 +58,9 @@ class Catalog:
         self._errors = incidents.errors.assign(number=number[incidents.errors["incident"]])
         self._listed = turn < max(self._needed, MOST_LISTED // len(findings.datasets))
 
-    def packed(self) -> list[str]:
-        """The list and the excerpts of the movies, each as deflated JSON in base 64."""
-        excerpts, frames = self._pictures()
+    def packed(self, allowed: float) -> list[str]:
+        """The list and the movies' excerpts, each as deflated JSON in base 64, the latter `allowed` long."""
+        excerpts, frames = self._pictures(allowed)
         omitted = self._codes(self._table[~self._listed]).assign(cost=self._table["cost"])
         content = {
             "name": self._dataset,
@@ -82,21 +83,22 @@ class Catalog:
     def _result(self, movie: str, entry: int) -> Result:
         return self._findings.sweep.result(RowKey(self._dataset, movie, *self._settings[entry]))
 
-    def _pictures(self) -> tuple[str, pd.DataFrame]:
+    def _pictures(self, allowed: float) -> tuple[str, pd.DataFrame]:
         movies, entries = self._findings.sweep.movies, range(len(self._entries))
         markers = set(movies["movie"][(movies["dataset"] == self._dataset) & movies["markers"].astype(bool)])
-        errors = self._errors[self._listed[self._errors["incident"]]].groupby("movie")
+        table = self._table[self._listed & self._table["movie"].isin(self._movies_to_draw())]
+        errors = self._errors[self._errors["incident"].isin(table.index)]
+        ends, rows = Ends.of(errors), errors.groupby("movie").indices
         plans = {
             movie: MoviePlan(
                 incidents,
-                errors.get_group(movie),
+                ends.only(rows[movie]),
                 [partial(self._result, movie, entry) for entry in entries],
                 markers=movie in markers,
                 mask_sets=self._entries["segmentation"].nunique(),
             )
-            for movie, incidents in self._table[self._listed].groupby("movie", sort=False)
+            for movie, incidents in table.groupby("movie", sort=False)
         }
-        allowed = PICTURE_BYTES / len(self._findings.datasets)
         room = 0.75 * allowed
         while True:  # sizes are only estimated, so now and then it takes a second try
             last = max(self._needed - 1, last_turn(list(plans.values()), room))
@@ -105,6 +107,13 @@ class Catalog:
             if len(text) < 1.2 * allowed or last < self._needed:
                 return text, pd.concat(frames)
             room *= min(0.8, allowed / len(text))
+
+    def _movies_to_draw(self) -> list[str]:
+        """Those that show a tracker's costliest cause, the costliest one, and others as their turn comes."""
+        movies = self._table.groupby("movie", sort=False).agg(turn=("turn", "min"), cost=("cost", "sum"))
+        movies.loc[movies["cost"].idxmax(), "turn"] = 0
+        room = MOST_OPENED // len(self._findings.datasets) // len(self._entries)
+        return list(movies.sort_values("turn").index[: max(room, (movies["turn"] < self._needed).sum())])
 
     def _codes(self, table: pd.DataFrame) -> pd.DataFrame:
         return table[["entry"]].assign(

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..._util.arrays import Array, follow
 from ..._util.problems import InputError
@@ -17,7 +16,8 @@ from ...pixels.tables import Objects
 from ...tracks.graph import Graph
 from ..sweep import Result
 from .backdrops import backdrops
-from .blocks import Blocks, vertices_at
+from .blocks import Blocks
+from .ends import Ends
 from .shapes import RunsAt, Spans
 
 OBJECT_STATES = ("free", "extra", "right", "merged")
@@ -43,16 +43,15 @@ class Excerpt:
         self._cells = _with_neighbours(graph, self._in_blocks(objects), objects)
         self._truth = self._tracking(objects, graph, self._cells, first.truth_runs)
 
-    def add(self, entry: int, result: Result, errors: pd.DataFrame) -> None:
+    def add(self, entry: int, result: Result, errors: Ends) -> None:
         """`errors` are those of the result's incidents that will be drawn."""
         p, tables, cells = result.matched.pairing, result.matched.tables, self._cells
         graph, ids = p.tracking, tables.result.position_rank
         detector = follow(p.counted.nonzero()[0], p.matching.detector)[cells]
-        ends = [vertices_at(errors, end, "pred_label", graph) for end in ("", "previous_")]
-        wanted, named = self._in_blocks(tables.result), np.concatenate([detector, *ends])
+        ends = errors.objects(graph)
+        wanted, named = self._in_blocks(tables.result), np.append(detector, ends)
         wanted[named[named >= 0]] = True
         vertices = _with_neighbours(graph, wanted, tables.result)
-        true_ends = (vertices_at(errors, end, "gt_label", p.truth) for end in ("", "previous_"))
         object_states, link_states = _states(p)
         self._results[entry] = self._tracking(tables.result, graph, vertices, result.result_runs) | {
             "state": object_states[vertices],
@@ -61,9 +60,9 @@ class Excerpt:
             "detector": np.diff(follow(ids, detector), prepend=0),
             "lacks": (p.truth.has_edge & ~p.found)[cells].astype(int),
             "errors": {
-                "incident": errors["number"].to_numpy(),
-                "cells": np.transpose([follow(tables.truth.position_rank, end) for end in true_ends]),
-                "objects": np.transpose([follow(ids, end) for end in ends]),
+                "incident": errors.number,
+                "cells": follow(tables.truth.position_rank, errors.cells(p.truth)),
+                "objects": follow(ids, ends),
             },
         }
 
@@ -87,13 +86,14 @@ class Excerpt:
         places = self._places.setdefault(fingerprint.digest(), _Places(objects, runs_at, np.zeros(len(ids), bool)))
         places.kept[ids[vertices]] = True
         source, labels = graph.previous[vertices], graph.labels[graph.track[vertices]]
-        goes_on = np.isin(source, vertices) & ~graph.is_division[vertices]
+        named = ~np.isin(source, vertices, kind="table") | graph.is_division[vertices]
         return {
             "places": list(self._places).index(fingerprint.digest()),
             "id": np.diff(ids[vertices], prepend=0),
             "back": np.where(source >= 0, ids[vertices] - ids[source], 0),  # to the id that it is linked from
             # As text, since a label may be too large for the script's numbers. A track gives it once.
-            "label": np.where(goes_on, "", labels.astype(str)),
+            "named": named.astype(int),
+            "labels": list(map(str, labels[named].tolist())),
         }
 
     def _place_columns(self, places: _Places, unit: float) -> dict[str, Array]:

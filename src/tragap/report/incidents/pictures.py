@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..sweep import Result
-from .blocks import Blocks, shown_frames, spans_of_errors
+from .blocks import Blocks, shown_frames
+from .ends import Ends
 from .excerpt import Excerpt
 
 _NEVER = np.iinfo(np.int32).max
+_BYTES_AN_ERROR = 10
 
 
 class MoviePlan:
@@ -22,7 +24,7 @@ class MoviePlan:
     def __init__(
         self,
         incidents: pd.DataFrame,
-        errors: pd.DataFrame,
+        errors: Ends,
         results: Sequence[Callable[[], Result]],
         *,
         markers: bool,
@@ -32,7 +34,7 @@ class MoviePlan:
         result = results[incidents["entry"].iat[0]]()
         truth = result.matched.tables.truth
         blocks = self._blocks = Blocks.of(result, markers=markers)
-        box = spans_of_errors(errors, result.matched.pairing.truth, truth.centre)
+        box = errors.boxes(result.matched.pairing.truth, truth.centre)
         self._regions = list(blocks.regions(incidents, *box))
         self._turn = np.full(blocks.shape, _NEVER, np.int32)
         turns = incidents["turn"].tolist()
@@ -41,9 +43,10 @@ class MoviePlan:
                 self._turn[region] = turns[place]
         each, each_frame = blocks.bytes_of_images() if "images" in result.frame_files() else (0, 0)
         frame_turn = self._turn.reshape(truth.frames, -1).min(axis=1)
-        turn = np.concatenate([self._turn.ravel(), frame_turn])
+        turn = np.r_[self._turn.ravel(), frame_turn, turns]
         size = blocks.bytes_of_objects(truth, len(results), mask_sets).ravel() + each
-        self.turns, self.sizes = turn[turn < _NEVER], np.r_[size, np.full(truth.frames, each_frame)][turn < _NEVER]
+        size = np.r_[size, np.full(truth.frames, each_frame), _BYTES_AN_ERROR * incidents["errors"]]
+        self.turns, self.sizes = turn[turn < _NEVER], size[turn < _NEVER]
 
     def excerpt(self, last: int) -> tuple[dict[str, Any] | None, pd.DataFrame]:
         """What the page carries of the movie, and the frames to show of each incident that lies wholly within that."""
@@ -53,11 +56,10 @@ class MoviePlan:
         frames = pd.DataFrame({"begin": begin, "end": end}, drawn.index, dtype=int)
         if drawn.empty:
             return None, frames
-        errors = self._errors[self._errors["incident"].isin(drawn.index)]
-        rows = errors.groupby("entry").indices
+        errors = self._errors.only(np.isin(self._errors.incident, drawn.index))
         excerpt = Excerpt(self._blocks, kept, self._results[0]())
         for entry, result in enumerate(self._results):
-            excerpt.add(entry, result(), errors.iloc[rows.get(entry, [])])
+            excerpt.add(entry, result(), errors.only(errors.entry == entry))
         return excerpt.content() | {"markers": self._markers}, frames
 
 

@@ -24,6 +24,8 @@ from ..words import counted, measure_name
 from . import assets, breakdowns, leaders
 from .crashes import crashes
 
+PAGE_BYTES = 8_000_000  # to aim at, so that the page can be mailed
+_BYTES_A_RESULT = 1000  # in the tables and the list of incidents
 _LIBRARIES = ("numpy", "scipy", "pandas", "tifffile", "imagecodecs", "matplotlib", "snakemake")
 
 
@@ -37,8 +39,13 @@ class Section:
 
 
 def section(findings: Findings, details: Details) -> Section:
-    incidents = Catalog(findings, details).packed() if details.errors["cause"].notna().any() else []
-    return Section(details.dataset, plots_of(findings, details), incidents)
+    """The pictures get what the plots and tables leave of the dataset's share of the page."""
+    plots, share = plots_of(findings, details), PAGE_BYTES / len(findings.datasets)
+    results = (findings.best["dataset"] == details.dataset).sum()
+    taken = 4 / 3 * sum(len(plot.svg) for plot in plots) + _BYTES_A_RESULT * results
+    room = min(max(share - taken, 0.15 * share), 0.75 * share)
+    has_errors = details.errors["cause"].notna().any()
+    return Section(details.dataset, plots, Catalog(findings, details).packed(room) if has_errors else [])
 
 
 def render(findings: Findings, ranked: list[Board], sections: list[Section]) -> str:

@@ -1,6 +1,7 @@
 """One small figure with a title and a key, and the look of each tracker."""
 
 import io
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -33,6 +34,7 @@ STYLE: Any = {
 }
 _MARKERS = "osD^vPX<>p*h"
 _DASHES = [(), (1, 1.2), (6, 1.5, 1, 1.5), (9, 2), (6, 1.5, 1, 1.5, 1, 1.5)]
+_FINE_DIGITS = re.compile(r"(?<=\d\.\d\d)\d+| (?=\n)")
 _WIDTH, _LINE = 4.3, 0.18  # inches: of a figure, and of a line of text
 
 Key = Sequence[tuple[str, dict[str, Any]]]
@@ -112,7 +114,8 @@ class Canvas:
         text = io.StringIO()
         metadata = {"Date": None, "Creator": None, "Title": short(self._title, 300)}
         FigureCanvasSVG(self._figure).print_svg(text, metadata=metadata)
-        return text.getvalue()
+        # A hundredth of a point is fine enough, and makes the file a third smaller.
+        return re.sub(r"<(?:path|use) [^>]*>", lambda tag: _FINE_DIGITS.sub("", tag[0]), text.getvalue())
 
 
 def rows_height(count: int) -> float:

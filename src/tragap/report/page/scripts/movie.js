@@ -46,12 +46,12 @@ const placesOf = remembered((columns, { unit, step }) => {
 /** The objects by id and by frame, each with its `label`, `parent` and `children`. */
 function trackingOf(columns, excerpt) {
   const places = placesOf(excerpt.places[columns.places], excerpt);
-  const [byId, byFrame] = [new Map(), new Map()];
+  const [byId, byFrame, labels] = [new Map(), new Map(), columns.labels.values()];
   summed(columns.id).forEach((id, at) => {
     const parent = byId.get(id - columns.back[at]);
     const object = {
       ...places.get(id),
-      label: columns.label[at] || parent.label,
+      label: columns.named[at] ? labels.next().value : parent.label,
       parent,
       children: [],
       state: settings.objectStates[columns.state?.[at]],
