@@ -78,7 +78,8 @@ def test_a_tracker_that_closes_every_gap_is_not_worse():
     findings = findings_of(run(MISSED), run(f"{MISSED} 3<1", "closer"), fail_if_worse=True)
     row = row_of(findings.comparisons, tracker="closer")
     assert (row.verdict, row.difference) == ("mixed", pytest.approx(-1 / 112))
-    assert "TRA gives no credit for a right bridge" in said(findings, "closer gains on the stitcher only")
+    assert "TRA gives no credit for a right bridge" in said(findings, "closer does not beat the stitcher in TRA")
+    assert "new movies like these, but here it leads in what TRA does not see:" in said(findings)
     assert sentences.gate(findings) is None
 
 
@@ -186,6 +187,32 @@ def test_the_two_stitchers_are_one_entrant_and_ties_share_first_place():
         ["iou-stitcher / point-stitcher", 4, 0.5],
         ["fork", 4, 0.5],
     ]
+
+
+def test_the_two_stitchers_get_one_pooled_verdict_against_a_named_baseline():
+    points = run(MISSED, "point-stitcher", dataset="dots", params={"reach": 1})
+    findings = findings_of(
+        run(MISSED), run(TRUTH, "fork"), points, run(TRUTH, "fork", dataset="dots"), baseline="fork", fail_if_worse=True
+    )
+    row = row_of(findings.comparisons, dataset="all")
+    assert (row.tracker, row.movies, row.verdict) == ("iou-stitcher / point-stitcher", 4, "worse")
+    assert row_of(findings.leaderboard, dataset="all", role="stitcher").verdict == "worse"
+    assert ["the stitcher is worse than fork" in sentence.lead for sentence in sentences.pooled(findings)] == [True]
+    assert sentences.gate(findings) is None
+
+
+def test_a_baseline_that_crashes_takes_no_advice_from_the_others():
+    findings = findings_of(PERFECT_STITCHER, run(MISSED), run(MISSED, "fork"), run(None, "rival"), baseline="rival")
+    assert "rival failed on movie 00" in said(findings, "whether fork beats rival")
+    assert "Work on segmentation." in said(findings, "fork reaches TRA 0.8839")
+
+
+def test_a_tracker_with_no_end_to_end_run_is_told_why_it_has_no_verdict():
+    own = run(TRUTH, "rival", "rival"), run(TRUTH, segmentation="rival")
+    findings = findings_of(PERFECT_STITCHER, run(TRUTH, "fork", "perfect"), *own, baseline="rival")
+    row = row_of(findings.comparisons, tracker="fork")
+    assert (row.verdict, row.note) == ("cannot tell", "rival did not run on this segmentation")
+    assert row_of(findings.comparisons, tracker=STITCHER).segmentation == "rival"
 
 
 def test_the_gate():

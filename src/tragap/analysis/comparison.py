@@ -55,8 +55,10 @@ def comparisons(scores: Scores, baseline: str | None, measure: str, margin: floa
     datasets = scores.pooled_datasets
     for case in cases:
         if case.tracker.key.dataset in datasets:
-            pools.setdefault(case.tracker.key._replace(dataset=ALL), []).append(case)
+            entrant = "" if case.tracker.is_stitcher else case.tracker.key.tracker  # the two stitchers are one
+            pools.setdefault(Key(ALL, case.tracker.key.segmentation, entrant), []).append(case)
     for key, pool in pools.items():
+        key = key._replace(tracker=joined(case.tracker.key.tracker for case in pool))
         notes = [f"{case.tracker.key.dataset}: {note}" for case in pool for note in case.notes]
         counted = [case.tracker.key.dataset for case in pool if case.rows.size or case.failed]
         notes += [f"pools only {', '.join(counted)}"] if 0 < len(counted) < len(datasets) else []
@@ -72,11 +74,16 @@ def _opponents(scores: Scores, baseline: str | None) -> Iterator[tuple[Grid, Gri
         return grid.is_stitcher if baseline is None or baseline in STITCHERS else grid.key.tracker == baseline
 
     runs = {key[:2]: grid for key, grid in scores.meaningful.items() if is_baseline(grid)}
+    end_to_end = {(key.dataset, key.tracker) for key in scores.meaningful if key.segmentation != PERFECT}
     for key, grid in scores.meaningful.items():
+        if is_baseline(grid):
+            continue
         own = runs.get((key.dataset, baseline or ""))
         same = runs.get(key[:2])
-        if not is_baseline(grid) and (same or not own or key.segmentation != PERFECT):
+        if same or key.segmentation != PERFECT:
             yield grid, same or own
+        elif not own or (key.dataset, key.tracker) not in end_to_end:  # so that its row says why there is no verdict
+            yield grid, None
 
 
 def _case(

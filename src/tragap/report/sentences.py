@@ -23,7 +23,7 @@ _CLAIMS = {
     BETTER: ("better", "{tracker} is better than {baseline}"),
     WORSE: ("worse", "{tracker} is worse than {baseline}"),
     GOOD_ENOUGH: ("enough", "{baseline} is good enough, and {tracker} gains nothing that matters"),
-    MIXED: ("mixed", "{tracker} gains on {baseline} only in what {measure} does not see"),
+    MIXED: ("mixed", "{tracker} does not beat {baseline} in {measure}"),
     CANNOT_TELL: ("unknown", "cannot tell whether {tracker} beats {baseline}"),
 }
 _UNSEEN = {
@@ -55,7 +55,7 @@ def answer(findings: Findings, dataset: str) -> list[Sentence]:
     for segmentation in sorted(dict.fromkeys(key.segmentation for key in keys), key=PERFECT.__eq__):
         for key in (key for key in keys if key.segmentation == segmentation):
             said = [_verdict(findings, row) for row in compared.get(key, ())]
-            if not (said and said[0].kind == "failed"):
+            if not (said and said[0].kind == "failed") or findings.scores.grids[key].complete.any():
                 said += [standing(findings, row, causes.get(key, [])) for row in standings.get(key, ())]
             sentences += said + (search_limits(findings, key) if said and key in findings.scores.meaningful else [])
     if any(row.movies == 1 for (row,) in compared.values()):
@@ -72,10 +72,10 @@ def pooled(findings: Findings) -> list[Sentence]:
     for row in compared[
         compared["dataset"].isin(datasets) & ((compared["movies"] > 0) | compared["failed"])
     ].itertuples():
-        parts.setdefault((row.segmentation, row.tracker), []).append(row)
+        parts.setdefault((row.segmentation, subject(row.tracker)), []).append(row)
     sentences = []
     for row in sorted(compared[compared["dataset"] == ALL].itertuples(), key=lambda row: row.segmentation == PERFECT):
-        if len(own := parts.get((row.segmentation, row.tracker), [])) > 1:
+        if len(own := parts.get((row.segmentation, subject(row.tracker)), [])) > 1:
             more = _dissent(row, own, findings.margin)
             if left_out := [name for name in datasets if name not in {part.dataset for part in own}]:
                 more.append(f"This leaves out {listed(left_out)}.")
@@ -130,7 +130,7 @@ def gate(findings: Findings) -> str | None:
     rows = [
         row
         for row in findings.comparisons.itertuples()
-        if kind_of(row.verdict) == WORSE and row.tracker not in stitchers
+        if kind_of(row.verdict) == WORSE and row.tracker.partition(" / ")[0] not in stitchers
     ]
     if not (rows and findings.config["fail_if_worse"]):
         return None
@@ -159,6 +159,8 @@ def _verdict(findings: Findings, row: Any) -> Sentence:
         baseline += " on its own masks"
     these = "this movie" if row.movies == 1 else f"these {row.movies} movies"
     scope = {"": "", NEW_MOVIES: ", also for new movies like these"}.get(row.scope, f", on {these} only")
+    if kind_of(row.verdict) == MIXED:  # the scope is that of the interval, which says nothing of the hidden gain
+        scope += f", but here it leads in what {measure} does not see"
     opening = place(row.dataset, row.segmentation, findings.trackers)
     lead = f"{opening}, {claim.format(tracker=tracker, baseline=baseline, measure=measure)}{scope}:"
     if not row.movies:
