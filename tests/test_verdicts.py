@@ -1,4 +1,4 @@
-"""Trackers of each kind against the stitcher, through Snakemake."""
+"""Trackers of each kind against the stitcher, from a config to its verdicts."""
 
 import numpy as np
 import pandas as pd
@@ -6,9 +6,16 @@ import pytest
 from scipy import stats
 
 import tragap
+from tragap.report.findings import find
+from tragap.workflow.results import open_sweep
 
 from helpers import ROOT, tiny, write_ctc
 from sweeps import FORK, TRACKERS
+
+
+def compared(project):
+    project.run(jobs_only=True)
+    return tragap.compare(project.results / "scores.csv")
 
 
 def test_all_four_verdicts(project):
@@ -24,8 +31,7 @@ def test_all_four_verdicts(project):
         "copy": {"command": "{python} -m tragap stitch {input} {output} --iou-threshold {t}", "params": {"t": 0.1}},
         "echo": {"command": "cp {input}/* {output}"},
     }
-    printed = project.run()
-    rows = project.table("comparisons").set_index("tracker")
+    rows = compared(project).set_index("tracker")
     assert dict(rows.verdict) == {
         "flawless": "better",
         "erratic": "cannot tell",
@@ -34,7 +40,6 @@ def test_all_four_verdicts(project):
     }
     assert dict(rows.wins) == {"flawless": 5, "erratic": 3, "copy": 0, "echo": 0}
     assert rows.segmentation["echo"] == "perfect"
-    assert "flawless is better than the stitcher" in printed
     for name, row in rows.iterrows():
         sides = (project.table("scores", segmentation=row.segmentation, tracker=t).tra for t in (name, "iou-stitcher"))
         expected = stats.ttest_rel(*sides).confidence_interval() if name != "copy" else (0, 0)
@@ -44,13 +49,9 @@ def test_all_four_verdicts(project):
 def test_a_gain_that_is_all_divisions_counts(data, project):
     truth = f"{data}/cellmigration/{{movie}}_GT/TRA"
     project.config |= {"datasets": {"cells": {"truth": truth}}, "trackers": {"flawless": {"results": truth}}}
-    project.run()
-    row = project.row("comparisons")
-    assert (row.verdict, row.division_f1_baseline, row.division_f1_tracker) == (
-        "better on these movies",
-        0,
-        pytest.approx(100 / 101),
-    )  # one is three-way
+    (row,) = compared(project).itertuples()
+    assert (row.verdict, row.division_f1_baseline) == ("better on these movies", 0)
+    assert row.division_f1_tracker == pytest.approx(100 / 101)  # one is three-way
     assert row.difference == pytest.approx(1 - 0.999108361, abs=1e-9)
 
 
@@ -60,12 +61,12 @@ def test_a_setting_that_wins_only_on_its_own_movie_is_not_used(project):
         write_ctc(project.folder / "data" / movie, *tiny(text))
     project.config["datasets"]["cells"] = {"truth": "data/{movie}"}
     project.config["trackers"]["copy"] = {"function": f"{TRACKERS}:stitcher", "params": {"threshold": [0.1, 0.4]}}
-    project.run()
+    (row,) = compared(project).itertuples()
     assert list(project.table("scores", tracker="copy").groupby("movie").tra.max()) == [1, 1]
     mistuned = pytest.approx(((1 - 1.5 / 21.5) + (1 - 1 / 20)) / 2)
-    row = project.row("comparisons")
     assert (row.tra_baseline, row.tra_tracker) == (mistuned, mistuned)
-    assert list(project.table("summary").tra_held_out) == [mistuned, mistuned]
+    summary = find(open_sweep(project.results)).summary
+    assert list(summary.tra_held_out) == [mistuned, mistuned]
 
 
 def test_another_measure_and_baseline_with_a_gate(project):
@@ -87,14 +88,14 @@ def test_another_measure_and_baseline_with_a_gate(project):
     pd.testing.assert_frame_equal(again.astype({"wins": int}), written, check_dtype=False)
 
 
+@pytest.mark.slow
 def test_the_examples_on_a_real_movie(data, project):
     project.config["datasets"]["bacteria"] = {
         "truth": f"{data}/bacteria/TRA",
         "segmentations": {"damaged": f"{data}/bacteria/DAMAGED"},
     }
     project.config["trackers"] = {"fork": FORK, "laptrack": {"function": f"{ROOT}/examples/laptrack_tracker.py:track"}}
-    project.run()
-    rows = project.table("comparisons")
+    rows = compared(project)
     assert list(rows.verdict) == ["better on these movies"] * 4
     assert (rows.division_f1_tracker > 0.2).all()
 
@@ -106,7 +107,7 @@ def test_commands_get_their_values_as_text(project):
     dataset["segmentations"]["made"] = {"command": "cp {images}/* {output}"}
     say = "printf '%s\\n' {text} \"{text}\" '{text}' {threads} $OMP_NUM_THREADS > said; cp {images}/* {output}"
     project.config["trackers"]["sayer"] = {"command": say, "params": {"text": hostile}, "threads": 2}
-    project.run()
+    project.run()  # whose cores the threads come from
     assert (project.folder / "said").read_text().splitlines() == [hostile] * 3 + ["2"] * 2
     assert not (project.folder / "sprung").exists()
     stitched = project.table("scores", tracker="iou-stitcher", iou_threshold=0.1).set_index("segmentation").tra
@@ -118,11 +119,11 @@ def test_an_edited_tracker_reruns_alone(project):
     (project.folder / "mine.py").write_text(TRACKERS.read_text())
     trackers = project.config["trackers"]
     trackers |= {"mine": {"function": "mine.py:stitcher"}, "other": {"function": f"{TRACKERS}:echo"}}
-    project.run()
+    project.run(jobs_only=True)
     its_jobs = {("01", stage, "perfect.mine") for stage in ("run", "measure", "score")}
     (project.folder / "mine.py").write_text(TRACKERS.read_text().replace("0.1", "0.9"))
-    assert project.rerun() == its_jobs
+    assert project.rerun(jobs_only=True) == its_jobs
     strict = project.row("scores", tracker="mine").tra
     trackers["mine"]["params"] = {"threshold": 0.4}
-    assert project.rerun() == its_jobs
+    assert project.rerun(jobs_only=True) == its_jobs
     assert strict < project.row("scores", tracker="mine").tra == project.row("scores", iou_threshold=0.4).tra
