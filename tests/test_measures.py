@@ -134,3 +134,9 @@ def test_each_counted_error_is_listed_once(options):
         for error in errors.dropna(subset="gt_label").itertuples():
             centre = np.argwhere(movies[0][error.frame] == error.gt_label).mean(axis=0)
             assert (error.z, error.y, error.x)[-len(centre) :] == pytest.approx(centre, abs=0.006)
+
+
+def test_pairs_counted_in_blocks_give_the_same_measures(monkeypatch):
+    expected = tragap.score_tracking(*noisy_pair(1), metrics="all")
+    monkeypatch.setattr("tragap._util.arrays._BLOCK", 3)
+    assert tragap.score_tracking(*noisy_pair(1), metrics="all") == pytest.approx(expected, nan_ok=True)

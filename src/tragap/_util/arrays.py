@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_BLOCK = 1 << 20
 
 
 def join(parts: Sequence[Array], dtype: Any = np.int64) -> Array:
@@ -59,6 +60,9 @@ def sum_by_pair(left: Array, right: Array, weight: Array | None = None) -> tuple
     """The distinct `(left, right)` pairs in order, with the sum of their whole weights (or their count)."""
     if not len(left):
         return left, right, np.zeros(0, np.int64)
+    if weight is None and len(left) > _BLOCK:  # in blocks, so that the sorts need little memory
+        blocks = (sum_by_pair(left[at : at + _BLOCK], right[at : at + _BLOCK]) for at in range(0, len(left), _BLOCK))
+        left, right, weight = map(np.concatenate, zip(*blocks, strict=True))
     weight = np.ones(len(left), np.int64) if weight is None else weight
     bits = int(right.max()).bit_length()
     key = left << bits | right

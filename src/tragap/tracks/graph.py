@@ -166,7 +166,7 @@ class Graph:
         """The vertices by track, and within one by frame."""
         return stable_order(self.track)
 
-    @cached_property
+    @property
     def identity_order(self) -> Array:
         return stable_order(self.identity)
 
@@ -175,7 +175,7 @@ class Graph:
         """The first vertex of each vertex's stretch between divisions."""
         return roots(np.where(follow(self.divides, self.previous, False), -1, self.previous))
 
-    @cached_property
+    @property
     def ancestor(self) -> Array:
         """The first vertex of each vertex's lineage."""
         return roots(self.previous)
