@@ -88,6 +88,25 @@ def test_a_scorers_matcher_can_be_changed_for_one_call():
     assert scorer.score(pred, matcher="ctc", metrics=None) == tragap.score_tracking(gt, pred)
 
 
+def test_a_scorer_keeps_a_matchers_setting_for_the_calls_that_name_it():
+    gt, pred, *_ = pair("111.", "..1.")
+    scorer = tragap.Scorer(gt, iou_threshold=0.3, seg_truth=iter(gt))
+    assert (scorer.score(pred, matcher="iou")["det"], scorer.score(gt, matcher="iou")["seg"]) == (1, 1)
+    assert tragap.Scorer(gt, matcher="ctc", radius=2).score(pred, matcher="point")["det"] == 1
+    assert tragap.Scorer(gt, matcher="iou", iou_threshold=0.9).score(pred, radius=2)["det"] == 1
+    with pytest.raises(tragap.InputError, match="iou_threshold has no effect"):
+        scorer.score(pred)
+    with pytest.raises(tragap.InputError, match="radius must be a number"):
+        tragap.Scorer(gt, radius=-1)
+
+
+def test_options_of_the_wrong_kind_are_named():
+    with pytest.raises(tragap.InputError, match="sparse must be True or False"):
+        tragap.score_tracking(*MISSED, sparse="false")
+    with pytest.raises(tragap.InputError, match="costs has no count 'ns'"):
+        tragap.det_score(None, None, {"fn": 2}, {"aogm_d": 1, "aogm_d0": 2})
+
+
 def test_a_lineage_that_its_masks_contradict_gets_the_notes_of_a_track_file():
     masks, lineage = tiny("1.. 12. .23 2<1 3<9 4<1")
     causes = [

@@ -141,6 +141,23 @@ def test_scoring_edges_touches_no_pixel():
     assert [links.score(edges)["ea"] for edges in ([(0, 3), (1, 2)], [(0, 2)], [])] == [0, 2, 2]
 
 
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
+@pytest.mark.parametrize("as_points", [False, True])
+def test_rows_that_a_linker_reorders_in_place_are_refused(as_points):
+    masks, _ = tiny("1.2 1.2")
+    links = tragap.Scorer(masks).on(tragap.detections(masks)[["t", "y", "x"]] if as_points else masks)
+    links.detections["feature"] = 7
+    links.detections.index = [5, 6, 7, 8]
+    assert links.score([(0, 2), (1, 3)])["tra"] == 1
+    links.detections.sort_values(["t", "x"], ascending=[True, False], inplace=True, ignore_index=True)
+    with pytest.raises(InputError, match="changed in place"):
+        links.score([(0, 2)])
+
+
+def test_an_edge_that_is_listed_again_is_one_edge():
+    assert Tracks(THREE, [(0, 2), (0, 1), (0, 2)]).edges.tolist() == [[0, 2], [0, 1]]
+
+
 def test_a_measure_that_needs_outlines_is_nan_for_points():
     masks = tiny("12 12")[0]
     points = as_tracks(masks, {}, with_masks=False)
@@ -325,6 +342,28 @@ def test_physical_positions_are_not_laid_on_masks(tmp_path):
         with pytest.raises(InputError, match="give pixel_size"):
             tragap.det_score(tiny(".1")[0], physical)
     assert tragap.det_score(tiny(".1")[0], tragap.read_tracks(tmp_path / "a.csv", pixel_size=0.5)) == 1
+
+
+def test_shapes_with_no_pixel_size_keep_their_own_positions(data, tmp_path):
+    source = data / "ecoli-trackmate/Ecoli_growth_on_agar_pad.geff"
+    nodes = geff.read(source)[0].nodes.values()
+    expected = sorted([node["FRAME"], node["cell_y"], node["cell_x"]] for node in nodes)
+    with pytest.warns(tragap.InputWarning, match="positions are in micrometer"):
+        tracks = tragap.read_tracks(source)
+    tracks.write(tmp_path / "a.geff")
+    command("convert", source, tmp_path / "a.csv")
+    for read in (tracks, *(tragap.read_tracks(tmp_path / name) for name in ("a.geff", "a.csv"))):
+        assert sorted(read.detections[["t", "y", "x"]].to_numpy().tolist()) == expected
+        assert tragap.tracking_graph(read) == tragap.tracking_graph(tracks)
+    assert tragap.tra_score(tragap.read_tracks(source.with_suffix(".xml")), tracks) == 1
+    for needs_pixels in (
+        lambda: tracks.write(tmp_path / "folder"),
+        lambda: Tracks(tracks.detections, tracks.edges, tracks.masks).write(tmp_path / "b.csv"),
+        lambda: tragap.score_tracking(tracks, tracks, radius=1),
+        lambda: tragap.Scorer(tracks).on(tracks.detections),
+    ):
+        with pytest.raises(InputError, match="in physical units; give pixel_size"):
+            needs_pixels()
 
 
 def test_convert_stitch_and_score_in_all_four_pairings(tmp_path):

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from .measures.catalog import Metrics, resolve_metrics, wants_seg_truth
 from .measures.detections import Detections
 from .measures.matched import Matched
 from .measures.rules import Rules
-from .pixels.movie import Masks
+from .pixels.movie import Masks, check_scale
+from .pixels.seg_truth import SegTruth
 from .pixels.tables import Objects
 from .tracks import point_stitcher, stitcher
 from .tracks.claims import lineage_notes
@@ -89,13 +91,14 @@ class Evaluation:
         self._metrics = metrics if metrics is None or isinstance(metrics, str) else list(metrics)
         resolve_metrics(self._metrics, True)
         first_number = getattr(truth.found, "first_number", 0)
-        self._seg_truth = None if seg_truth is None else open_seg_truth(seg_truth, first_number)
+        is_open = seg_truth is None or isinstance(seg_truth, SegTruth)
+        self.seg_truth: SegTruth | None = seg_truth if is_open else open_seg_truth(seg_truth, first_number)
         self._objects = known_truth
         self._graph: Graph | None = None
 
     def refusing_idle_outlines(self) -> "Evaluation":
         """For calls that return their one row, where outlines that no measure uses would have no effect."""
-        if self._seg_truth and self._metrics is not None and not wants_seg_truth(self._metrics):
+        if self.seg_truth and self._metrics is not None and not wants_seg_truth(self._metrics):
             raise InputError("seg_truth has no effect, since metrics names none of seg, op_csb and op_ctb")
         return self
 
@@ -106,14 +109,16 @@ class Evaluation:
             raise InputError(
                 f'voxel_size has no effect with the matcher "{matcher}"; give a radius to match by distance'
             )
-        resolve_metrics(self._metrics, bool(self._seg_truth), not (truth.has_masks and result.has_masks))
+        if rules.needs_geometry:
+            check_scale("to use a radius or a border", truth.found, result.found)
+        resolve_metrics(self._metrics, bool(self.seg_truth), not (truth.has_masks and result.has_masks))
         tables = tabulate(
             truth.found,
             result.found,
             role=result.role,
             geometry=geometry or rules.needs_geometry,
             motion=motion,
-            seg_truth=self._seg_truth,
+            seg_truth=self.seg_truth,
             known_truth=self._objects,
         )
         warn(outside_notes(tables))
@@ -124,7 +129,12 @@ class Evaluation:
     def match(self, result: Side, *, geometry: bool = False) -> Matched:
         """`Matched.errors` needs the geometry."""
         detections = self.detect(result, geometry=geometry)
-        return detections.tracked(result.graph(detections.tables.result, self._convention))
+        matched = detections.tracked(result.graph(detections.tables.result, self._convention))
+        if not (geometry or self._truth.has_masks or result.has_masks):  # positions are a sixth of what scoring holds
+            tables = matched.tables
+            truth, found = (replace(side, centre=side.centre[:0].copy()) for side in (tables.truth, tables.result))
+            matched.tables = replace(tables, truth=truth, result=found)
+        return matched
 
     def stitch(
         self, segmentation: Side, settings: Iterable[float], name: str | None = None

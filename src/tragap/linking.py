@@ -75,6 +75,8 @@ class Tracks:
         frame = frames_of(table)
         pairs = as_pairs(edges, len(frame))
         previous = predecessors(pairs, frame)
+        if len(pairs) > np.count_nonzero(previous >= 0):  # an edge that is listed again is still one edge
+            pairs = pairs[np.sort(np.unique(pairs[:, 1], return_index=True)[1])]
         first = track_starts(frame, previous).nonzero()[0]
         # Tracks are put in order of where they begin, so that no measure can depend on the order of the rows.
         label = None if masks is None else labels_of(table)
@@ -149,10 +151,11 @@ class Tracks:
         1,0,2.0,3.0,-1,1,-1
         2,1,2.0,4.0,1,1,-1
         """
-        from .io.writing import check_target, write_tracks
+        from .io.writing import check_target, on_true_scale, write_tracks
 
         check_target(Path(path), self._movie is not None, self._inputs)
         found, lineage = self._opened("the tracks")
+        found = on_true_scale(found, Path(path))
         objects = objects_of(found, "the tracks")
         frames = () if isinstance(found, Points) else stream(found, "the tracks")
         write_tracks(
@@ -212,7 +215,7 @@ def read_tracks(
     import pandas as pd
 
     from .io.layouts import open_tracking
-    from .io.writing import inputs_of, unit_notes
+    from .io.writing import inputs_of, on_true_scale, unit_notes
 
     tracking = open_tracking(
         path,
@@ -223,7 +226,7 @@ def read_tracks(
         columns=columns,
         first_frame=first_frame,
     )
-    found = tracking.masks
+    found = on_true_scale(tracking.masks)
     objects = objects_of(found, str(path))
     warn(tracking.notes(objects) + unit_notes(found))
     graph = Graph.from_labels(objects, tracking.lineage, "ctc")
@@ -233,7 +236,9 @@ def read_tracks(
         table = {name: column[vertex] for name, column in table.items()}
         previous, track = follow(rows, previous)[vertex], track[vertex]
     edges = np.column_stack([previous, np.arange(len(previous))])[previous >= 0]
-    movie, tracks = None if isinstance(found, Points) else found, Tracks.__new__(Tracks)
+    movie, tracks = None if isinstance(tracking.masks, Points) else tracking.masks, Tracks.__new__(Tracks)
+    if movie is not None:
+        table["label"] = table["track_id"]
     tracks._keep(pd.DataFrame(table), edges, movie, movie, table["t"], track, graph.lineage())
     tracks._source, tracks._unit = str(path), found.unit if isinstance(found, Points) else ""
     tracks._inputs = inputs_of(path, segmentation if isinstance(segmentation, str | PathLike) else None, lineage)

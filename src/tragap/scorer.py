@@ -90,7 +90,11 @@ class Scorer:
         if not isinstance(truth.found, Points):
             truth.found = HeldMovie(truth.found, truth.role)
         self._objects = objects_of(truth.found, truth.role)
-        self._usual = self._evaluation_with(self._options)
+        # A matcher's setting may be meant for calls that name that matcher, so until then only its value is checked.
+        Rules("iou", iou_threshold)
+        Rules("point", None, radius)
+        checked = self._evaluation_with(self._options._replace(iou_threshold=None, radius=None))
+        self._options = self._options._replace(seg_truth=checked.seg_truth)  # which is read once
         truth.graph(self._objects, convention)  # so that a lineage's faults are told now
 
     def score(
@@ -206,11 +210,17 @@ class Scorer:
         matched = evaluation.detect(Side.unlinked(given), geometry=True)
         return LinkScorer(matched, given if isinstance(given, Tracks) else None)
 
+    @cached_property
+    def _usual(self) -> Evaluation:
+        return self._evaluation_with(self._options)
+
     def _evaluation(self, *values: Any) -> Evaluation:
         """`values` are those of `_Options`, in order."""
         given = {name: value for name, value in zip(_Options._fields, values, strict=True) if value is not USUAL}
         if not given:
             return self._usual
+        if given.get("radius") is not None:
+            given = {"matcher": "point"} | given
         # Another matcher does not inherit the settings of the scorer's own.
         if given.get("matcher") not in (None, "point"):
             given = {"radius": None, "voxel_size": None} | given
@@ -229,13 +239,20 @@ class LinkScorer:
     def __init__(self, matched: Detections, tracks: Tracks | None) -> None:
         self._matched, self._tracks = matched, tracks
         self._vertex = None if tracks is None else tracks._vertices()
+        self._checked_index: object = None
+
+    @cached_property
+    def _rows(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self._matched.tables.result.columns() if self._tracks is None else self._tracks.detections)
 
     @cached_property
     def detections(self) -> "pd.DataFrame":
         """The rows that edges refer to: `tragap.detections` of the masks, or else the rows that were given."""
-        import pandas as pd
-
-        return pd.DataFrame(self._matched.tables.result.columns()) if self._tracks is None else self._tracks.detections
+        table = self._rows.copy(deep=False)
+        self._checked_index = table.index
+        return table
 
     def score(
         self, edges: Any, name: str = "tracking", *, weights: Weights = None, metrics: Metrics = None
@@ -261,8 +278,18 @@ class LinkScorer:
         >>> tragap.Scorer([[[1]], [[1]]]).on([[[5]], [[6]]]).match([]).causes()["broken link"].count
         1
         """
+        self._check_rows()
         if (vertex := self._vertex) is None:
             return self._matched.linked(edges)
         previous = np.empty_like(vertex)
         previous[vertex] = follow(vertex, predecessors(edges, self._matched.tables.result.frame[vertex]))
         return self._matched.following(previous)
+
+    def _check_rows(self) -> None:
+        """Rows that a linker has sorted or dropped in place would give its edges another meaning."""
+        if self._checked_index is None or (table := self.detections).index is self._checked_index:
+            return
+        for name in ("t", "label") if "label" in self._rows else "tzyx":
+            if name in table and name in self._rows and not np.array_equal(table[name], self._rows[name]):
+                raise InputError("the rows of detections were changed in place; sort or filter a copy, and map back")
+        self._checked_index = table.index

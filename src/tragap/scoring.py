@@ -79,7 +79,9 @@ def score_tracking(
     """
     rules = Rules(matcher, iou_threshold, radius, voxel_size, border, sparse)
     evaluation = Evaluation(Side(gt_masks, gt_lineage, "the truth"), rules, convention, weights, metrics, seg_truth)
-    return evaluation.refusing_idle_outlines().match(Side(pred_masks, pred_lineage, "the result")).score(name=name)
+    matched = evaluation.refusing_idle_outlines().match(Side(pred_masks, pred_lineage, "the result"))
+    del evaluation  # and with it the truth's positions
+    return matched.score(name=name)
 
 
 def score_stitcher(
@@ -315,12 +317,15 @@ def _costs(
 ) -> dict[str, Any]:
     check_convention(convention)
     resolved = aogm.resolve_weights(weights)
-    if not known:
+    if known is None or not len(known):
         evaluation = Evaluation(Side(gt_masks, gt_lineage, "the truth"), rules, convention)
         return aogm.costs(evaluation.match(Side(pred_masks, pred_lineage, "the result")).pairing, resolved)
     if idle := [name for name, value in vars(rules).items() if not np.array_equal(value, getattr(Rules, name))]:
         raise InputError(f"{idle[0]} has no effect on costs that are already counted; give it to aogm_costs")
-    return dict(known) if weights is None else aogm.totals(known, resolved)
+    try:
+        return dict(known) if weights is None else aogm.totals(known, resolved)
+    except KeyError as missing:
+        raise InputError(f"costs has no count {missing} to apply the weights to; give no weights") from None
 
 
 def identity_switches(

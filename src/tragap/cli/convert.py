@@ -5,7 +5,7 @@ from argparse import Namespace
 from .._util.arrays import stable_order
 from .._util.notes import warn
 from ..io.layouts import open_tracking
-from ..io.writing import check_target, inputs_of, unit_notes, write_tracks
+from ..io.writing import check_target, inputs_of, on_true_scale, unit_notes, write_tracks
 from ..pixels.movie import stream
 from ..tracks.graph import Graph
 from ..tracks.points import Points
@@ -16,7 +16,7 @@ from .bar import frames_bar
 
 def run(options: Namespace) -> int:
     tracking = open_tracking(options.input, **reading.keywords(options))
-    found, output = tracking.masks, options.output
+    found, output = on_true_scale(tracking.masks, options.output), options.output
     check_target(output, not isinstance(found, Points), inputs_of(options.input, options.segmentation, options.lineage))
     with frames_bar(found, *[found] * (output.suffix.lower() != ".csv")):
         objects = objects_of(found, found.source)

@@ -8,7 +8,7 @@ from .._util.problems import InputError
 from ..io.layouts import open_segmentation
 from ..io.writing import check_target, inputs_of, write_tracks
 from ..measures.rules import Rules
-from ..pixels.movie import Movie, stream
+from ..pixels.movie import Movie, check_scale, stream
 from ..pixels.scan import scan_one
 from ..pixels.tables import Objects
 from ..tracks import point_stitcher, stitcher
@@ -37,6 +37,7 @@ def run(options: Namespace) -> int:
 
 
 def _by_overlap(movie: Movie, threshold: float, output: Path) -> tuple[Graph, int]:
+    check_scale("to write them as masks", movie)
     suffix = output.suffix.lower()
     with frames_bar(movie, *[movie] * (suffix != ".csv")):
         objects, motion = scan_one(stream(movie, movie.source), geometry=suffix in (".csv", ".geff"), motion=True)

@@ -11,15 +11,19 @@ from .._util import atomic
 from .._util.arrays import Array, follow
 from .._util.extras import require
 from .._util.problems import InputError
-from ..pixels.movie import Movie, label_dtype
+from ..pixels.movie import Movie, check_scale, label_dtype
 from ..pixels.runs import Runs
 from ..pixels.tables import Objects, signed
 from ..tracks.graph import Graph
 from ..tracks.points import Points
 from . import ctc
+from .graphs.drawing import Drawing
 from .layouts import Location, companions
 
-_OTHER_FORMATS = ".tsv .txt .parquet .xlsx .json .xml .tif .tiff .png .npy .npz .h5 .hdf5 .zarr .trk .gz .zip"
+_OTHER_FORMATS = """
+    .tsv .txt .parquet .feather .xls .xlsx .json .xml .graphml .pkl .mat
+    .tif .tiff .png .npy .npz .h5 .hdf5 .zarr .trk .gz .zip
+"""
 _EXACT_IN_FLOATS = 1 << 53  # larger ids do not survive most readers, so then all tracks are numbered from 1
 _ROWS_AT_A_TIME = 1 << 16
 _GEFF_UNITS = {"": "pixel"} | dict.fromkeys(("micron", "microns", "um", "µm", "μm"), "micrometer")
@@ -36,9 +40,16 @@ def unit_notes(found: Movie | Points) -> list[str]:
     """A note if the positions that a source gives are not in the pixels of its images."""
     if isinstance(found, Points) and found.unit:
         return [f"{found.source}: its positions are in {found.unit}, and stay so; give pixel_size to have pixels"]
-    if isinstance(found, Movie) and getattr(found, "has_made_up_scale", False) and found.pixel_size:
-        return [f"{found.source}: gives no pixel size, so {found.pixel_size[-1]:g} is taken; give pixel_size"]
     return []
+
+
+def on_true_scale(found: Movie | Points, target: Path | None = None) -> Movie | Points:
+    """Shapes with no pixel size become points in their file's units, unless they are for a target that needs masks."""
+    takes_points = target is None or target.suffix.lower() in (".csv", ".geff")
+    if isinstance(found, Drawing) and found.has_made_up_scale and takes_points:
+        return found.points()
+    check_scale("to write them as masks", found)
+    return found
 
 
 def check_target(path: Path, has_masks: bool, inputs: Iterable[Path] = ()) -> None:

@@ -21,6 +21,8 @@ class Rules:
 
     def __post_init__(self) -> None:
         check_number("border", self.border)
+        if isinstance(self.sparse, str):  # "false" would be true, and flatter
+            raise InputError(f"sparse must be True or False, not {self.sparse!r}")
         if self.matcher is not None:
             check_choice("matcher", self.matcher, MATCHERS)
         if self.iou_threshold is not None:

@@ -30,6 +30,7 @@ class Movie(Sequence[Array]):
         self.is_from_imagej = False  # a stack of floats, as TrackMate exports its labels
         self.first_number = 0  # in the name of the first frame's file
         self.pixel_size: Sequence[float] | None = None  # (z,) y, x, where the file gives it
+        self.has_made_up_scale = False  # shapes in physical units, drawn at a pixel size of our own choice
 
     def frame(self, t: int) -> Array:
         raise NotImplementedError
@@ -86,6 +87,7 @@ class HeldMovie(RunMovie):
         self.has_tracks = True  # checked as it was read
         self.first_number = getattr(masks, "first_number", 0)
         self.pixel_size = getattr(masks, "pixel_size", None)
+        self.has_made_up_scale = getattr(masks, "has_made_up_scale", False)
 
     def runs(self, t: int) -> Runs:
         return self._runs[t]
@@ -99,6 +101,13 @@ def label_dtype(labels: Array) -> type[np.unsignedinteger]:
 
 def fitted(masks: Masks, other: Masks) -> Masks:
     return masks.fit(other) if isinstance(masks, Movie) else masks
+
+
+def check_scale(purpose: str, *movies: object) -> None:
+    """Refuse what depends on the size of a pixel, if none of these movies has a real one."""
+    unscaled = [movie.source for movie in movies if isinstance(movie, Movie) and movie.has_made_up_scale]
+    if len(unscaled) == len(movies):
+        raise InputError(f"{unscaled[0]}: its shapes are in physical units; give pixel_size {purpose}")
 
 
 def name_of(masks: Masks, role: str) -> str:

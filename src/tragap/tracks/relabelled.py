@@ -15,6 +15,7 @@ class Relabelled(RunMovie):
     def __init__(self, masks: HeldMovie, frame: Array, label: Array, track: Array) -> None:
         super().__init__(masks.source, len(masks), masks.shape[1:])
         self.has_tracks, self.first_number, self.pixel_size = True, masks.first_number, masks.pixel_size
+        self.has_made_up_scale = masks.has_made_up_scale
         self._masks, self._tracks = masks, []
         if (past := frame >= len(masks)).any():
             row = past.argmax()

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._util.arrays import Array, join
 from .._util.problems import InputError
-from ..pixels.movie import Masks, Movie, name_of, stream
+from ..pixels.movie import Masks, Movie, check_scale, name_of, stream
 from ..pixels.runs import Runs
 from ..pixels.scan import Tables, scan, scan_one, side_by_side
 from ..pixels.seg_truth import SegScores, SegTruth
@@ -106,6 +106,7 @@ class _Laid:
     ) -> None:
         if given.unit:
             raise InputError(f"{given.source}: its positions are in {given.unit}; give pixel_size to lay them on masks")
+        check_scale("to lay points on them", masks)
         if isinstance(masks, Movie):  # whose files may leave its length open
             masks = masks.fit(np.broadcast_to(0, (max(points.frames, len(masks)), *masks.shape[1:])))
         self._source, self._points, self._masks, self._role, self._see = given.source, points, masks, role, see

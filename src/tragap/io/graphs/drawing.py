@@ -11,6 +11,7 @@ from ..._util import limits
 from ..._util.arrays import Array
 from ..._util.problems import InputError, reading
 from ...pixels.movie import Masks, Movie, label_dtype
+from ...tracks.points import Points
 from ..tracking import Tracking
 from .nodes import Nodes
 
@@ -23,6 +24,7 @@ class Shapes:
     radius: Array
     outline: Sequence[Array | None] | None = None
     mask: Sequence[Array] | None = None  # then `position` is the mask's first corner, in pixels
+    unit: str = "physical units"  # which matters only where no pixel size is known
 
     def reach(self) -> Array:
         """The far corner of all shapes."""
@@ -71,7 +73,6 @@ class Drawing(Movie):
             raise InputError(f"{source}: a position or size is not a number")
         self._nodes, self._shapes, self._in_frame = nodes, shapes, nodes.by_frame()
         self._floating, self._size_known = shape is None, pixel_size is not None
-        self.has_made_up_scale = pixel_size is None
         if pixel_size is None:  # about sixteen pixels to a radius
             radius = np.median(shapes.radius) if shapes.radius.any() else 16
             pixel_size = [2.0 ** np.floor(np.log2(max(radius, 1e-9) / 16))] * shapes.position.shape[1]
@@ -81,7 +82,11 @@ class Drawing(Movie):
         if nodes.frame.max(initial=0) >= frames:
             raise InputError(f"{nodes.where(int(nodes.frame.argmax()))}: lies past the movie's {frames} frames")
         super().__init__(source, frames, frame_shape)
-        self.has_tracks, self.pixel_size = True, pixel_size
+        self.has_tracks, self.pixel_size, self.has_made_up_scale = True, pixel_size, not self._size_known
+
+    def points(self) -> Points:
+        """The nodes at the positions that the file gives, in its units."""
+        return Points(self.source, self._nodes.frame, self._shapes.position, self._nodes.label, self._shapes.unit)
 
     def fit(self, other: Masks) -> Movie:
         shape: Any = getattr(other, "shape", None) or (np.shape(other) if isinstance(other, list | tuple) else ())

@@ -126,6 +126,9 @@ class _Graph:
     def axes(self, kind: str) -> list[Any]:
         return [axis for axis in self.metadata.axes or () if axis.type == kind]
 
+    def unit(self) -> str:
+        return next((str(axis.unit) for axis in self.axes("space") if axis.unit), "")
+
     def extra(self, name: str) -> Any:
         """What tracksdata and funtracks note of the movie."""
         return (self.metadata.extra or {}).get("tracksdata", {}).get(name)
@@ -166,8 +169,8 @@ def _marks(graph: _Graph, named: list[str | None], options: Options, keep_z: boo
     position = position if keep_z and graph.find("z") and not graph.find("bbox") else drop_flat_z(position)
     size = _pixel_size(graph, position.shape[1], options)
     others = [graph[other] for other in ("track_id", "tracklet_id") if label is not None and graph.find(other)]
-    unit = next(axis.unit for axis in graph.axes("space") if axis.unit) if size is None else ""
-    return Marks(label, position if size is None else position / size, [*others, graph.ids], str(unit))
+    unit = graph.unit() if size is None else ""
+    return Marks(label, position if size is None else position / size, [*others, graph.ids], unit)
 
 
 def _pixel_size(graph: _Graph, axes: int, options: Options) -> Array | None:
@@ -224,11 +227,11 @@ def _shapes(graph: _Graph) -> Shapes:
     position = drop_flat_z(_positions(graph))
     radius = graph[sphere].astype(float) if sphere else np.zeros(len(position))
     if not polygon or position.shape[1] == 3:
-        return Shapes(position, radius)
+        return Shapes(position, radius, unit=graph.unit())
     # Corners are given from the node's position, in the order of the axes; TrackMate's are always x, y.
     x_first = polygon in _POLYGON or next(a.name for a in graph.axes("space") if a.name[-1] not in "zZ")[-1] in "xX"
     outlines = [
         None if corners is None or len(corners) < 3 else corners[:, :2][:, :: -1 if x_first else 1] + centre
         for corners, centre in zip(graph[polygon], position, strict=True)
     ]
-    return Shapes(position, radius, outlines)
+    return Shapes(position, radius, outlines, unit=graph.unit())
