@@ -104,4 +104,4 @@ def test_a_folder_and_a_config_of_the_first_release_are_taken_up(project, tmp_pa
         pd.testing.assert_frame_equal(project.table(name)[list(table)], table)
     assert (project.results / "notes.txt").read_text() == "mine"
     assert len(list(project.results.glob("perfect/cells/01/*.tif"))) == 10
-    assert not list(project.results.glob(".tragap/*/cells"))
+    assert not list(project.results.glob(".tragap/[mst]*/cells"))  # the old tables

@@ -68,24 +68,41 @@ CASES = {
     "no-suffix": case(*function("bare", "open(model).read()", params={"model": "weights"}), weights="0.1"),
     "opened": case(*function("opened", "open('fixed.txt').read()"), **{"fixed.txt": "0.1"}),
     "npz": function("npz", "np.load(model)['t']", params={"model": "m.npz"}),
-    "hdf5": function("hdf5", "__import__('h5py').File('m.h5')['t'][()]"),
+    "hdf5": function("hdf5", "__import__('h5py').File('m.h5', 'r+')['t'][()]"),
     "listed": case(*function("listed", "max(glob.glob('epochs/*'))[-3:]"), **{"epochs/0.1": ""}),
     "link": case(*function("link", "open('latest').read()"), **{"v/0.1": "0.1", "v/0.4": "0.4"}),
     "library": case(
         *function("library", "__import__('knob').T", python="env/bin/python"),
         **{"env/lib/python{}.{}/site-packages/knob.py".format(*sys.version_info): "T = 0.1"},
     ),
+    "repointed": (
+        {"v1/t.py": FUNCTION.format("1 / 10"), "v2/t.py": FUNCTION.format("4 / 10")},
+        {"function": "current/t.py:track"},
+    ),
+    "appears": function("appears", "open(model).read() if glob.glob(model) else 1 / 10", params={"model": "tuned"}),
+    "series": case(*function("series", "open(max(glob.glob('epoch_*'))).read()"), epoch_1="1e-1"),
+    "open-on-import": (
+        {"early.py": FUNCTION.format("FILE.read()") + "FILE = open('early.txt')", "early.txt": "0.1"},
+        {"function": "early.py:track", "params": {"model": [1, 2]}},
+    ),
+    "saved-back": (
+        {"state": "0.1"},
+        {"command": f"{STITCH} $(head -n 1 state); echo >> state", "depends": ["state"]},
+    ),
     "same-size-and-date": function("disguised", 0.1),
 }
 
 
-def set_binary_models(folder, threshold):
+def set_other_models(folder, threshold):
     np.savez(folder / "m.npz", t=threshold)
     with h5py.File(folder / "m.h5", "w") as file:
         file["t"] = threshold
     (folder / "epochs" / str(threshold)).touch()
-    (folder / "latest").unlink(missing_ok=True)
-    (folder / "latest").symlink_to(f"v/{threshold}")
+    for link, target in (("latest", f"v/{threshold}"), ("current", "v1" if threshold == 0.1 else "v2")):
+        (folder / link).unlink(missing_ok=True)
+        (folder / link).symlink_to(target)
+    for name in ("tuned", "epoch_2") if threshold == 0.4 else ():
+        (folder / name).write_text("0.4")
 
 
 def rewrite_keeping_size_and_date(path, content):
@@ -108,13 +125,13 @@ def edited(tmp_path_factory):
     for name, (files, tracker) in CASES.items():
         project.write(files)
         project.config["trackers"][name] = tracker
-    set_binary_models(folder, 0.1)
+    set_other_models(folder, 0.1)
     subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "disguised.py"], check=True)
 
-    def run():
-        work = project.rerun(env=environment)
+    def run(is_quick=True):
+        work = project.rerun(env=environment, jobs_only=is_quick)
         ran = {stem.partition(".")[2] for _, step, stem in work if step == "run"}
-        return ran, dict(project.table("scores", status="ok")[["tracker", "tra"]].values)
+        return ran, dict(project.table("scores").groupby("tracker").tra.agg(set))
 
     first = run()
     others = ["notes.txt", "unused.py", "tools/unused.py", "src/unused.py", "far/unused.py", "models/other.pt"]
@@ -125,18 +142,18 @@ def edited(tmp_path_factory):
     for files, _ in CASES.values():
         for name in (name for name, text in files.items() if "0.1" in text and not name.startswith("v/")):
             rewrite_keeping_size_and_date(folder / name, (folder / name).read_bytes().replace(b"0.1", b"0.4"))
-    set_binary_models(folder, 0.4)
+    set_other_models(folder, 0.4)
     stitched = dict(project.table("scores", tracker="iou-stitcher")[["iou_threshold", "tra"]].values)
-    return stitched, first, unrelated, run()
+    return stitched, first, unrelated, run(is_quick=False)
 
 
-@pytest.mark.xdist_group("edited")
-@pytest.mark.parametrize("name", CASES)
-def test_an_edit_runs_its_tracker_again_and_an_unrelated_one_does_not(name, edited):
+def test_an_edit_runs_its_tracker_again_and_an_unrelated_one_does_not(edited, subtests):
     stitched, (_, first), (needless, unchanged), (_, last) = edited
-    assert first[name] == unchanged[name] == stitched[0.1]
-    assert name not in needless
-    assert last[name] == stitched[0.4] != stitched[0.1]
+    for name in CASES:
+        with subtests.test(name):
+            assert first[name] == unchanged[name] == {stitched[0.1]}
+            assert name not in needless
+            assert last[name] == {stitched[0.4]} != {stitched[0.1]}
 
 
 def test_a_tracker_edited_during_a_run_and_restored_keeps_no_score_of_the_edit(project):
@@ -229,6 +246,13 @@ def test_a_trackers_own_logs_and_caches_are_no_inputs(project):
     project.simulate().pop("segmentations")
     notes = "echo {movie} >> calls.txt; mkdir -p work; cat calls.txt > work/new; mv work/new work/state; cat work/state"
     project.config["trackers"]["mine"] = {"command": f"{notes}; cp {{input}}/* {{output}}"}
+    caching = (
+        "test -e {folder}/{movie} || cp {input}/mask000.tif {folder}/{movie}; cat {folder}/{movie} >/dev/null # {k}"
+    )
+    project.config["trackers"]["caching"] = {
+        "command": f"mkdir -p {{folder}}; cp {{input}}/* {{output}}; {caching}",
+        "params": {"folder": "cache", "k": [1, 2]},
+    }
     project.run(jobs_only=True)
     assert set(project.table("scores").status) == {"ok"}
     assert project.rerun(jobs_only=True) == set()

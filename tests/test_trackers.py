@@ -121,7 +121,8 @@ def test_what_a_signature_names_is_given(project):
         {
             "mine.py": """
                 import numpy as np
-                def track(masks, images):
+                def track(masks, images, spacing="mine"):
+                    assert spacing == "mine"
                     np.savez(f"function-{len(masks)}", masks=masks, images=images)
                     return masks
                 def link(detections, masks, *, images, voxel_size, spacing):

@@ -30,6 +30,7 @@ class _Worker:
     def __init__(self, runner: "FunctionRunner", log: Path) -> None:
         program = runner.program
         self._limits = Limits(program.timeout, program.memory_mb)
+        self.named = runner.recorder.named((), links=[os.path.expanduser(program.text.rpartition(":")[0])])
         (incoming, self._requests), (self._replies, outgoing) = os.pipe(), os.pipe()
         command = [
             program.interpreter,
@@ -78,7 +79,7 @@ class FunctionRunner(Runner):
             worker = self._worker = self._worker or _Worker(self, log)
             wished = [name for name in self._wishes(worker, given) if name not in params]
             images = [given.images_path] if given.images_path and "images" in wished else []
-            before = self.recorder.before([*self._named_by(params), *images])
+            before = worker.named + self._named(params, images)
             worker.ask(self._request(params, given, wished) | {"log": os.path.abspath(log), "folder": str(folder)})
             worker.shared += worker.process.new_accesses()
             end = worker.ask({})
@@ -104,11 +105,17 @@ class FunctionRunner(Runner):
                 raise LoadError(loaded.get("cause", f"{worker.process.what} ended its process while it was imported"))
             worker.wishes = loaded["wishes"]
         lacking = {"images": not given.images_path, "masks": given.masks is None}
-        return [name for name in worker.wishes if not lacking.get(name)]
+        # `spacing` is also a usual name for a pixel's size, so a default of the tracker's own is not overridden.
+        is_default_kept = {"spacing": True, "voxel_size": given.voxel_size is None}
+        return [
+            name
+            for name, is_required in worker.wishes.items()
+            if not lacking.get(name) and (is_required or not is_default_kept.get(name))
+        ]
 
     def _request(self, params: Mapping[str, Any], given: Given, wished: list[str]) -> dict[str, Any]:
         first = "detections" if self.program.kind == "linker" else "masks"
-        small = {"spacing": given.spacing, "voxel_size": lambda: list(given.voxel_size)}
+        small = {"spacing": given.spacing, "voxel_size": lambda: list(given.voxel_size or [1.0] * given.axes)}
         return {
             "inputs": {name: str(self._file(name, given)) for name in (first, *wished) if name not in small},
             "shape": given.masks.shape if given.masks is not None else [],
@@ -145,8 +152,8 @@ class FunctionRunner(Runner):
         for access in accesses:
             parts[is_library(access[0])].append(access)
         if parts[1] != self._libraries[0]:
-            self._libraries = parts[1], self.recorder.after(parts[1])
-        return self._libraries[1] + self.recorder.after(parts[0], before)
+            self._libraries = parts[1], self.recorder.reads(parts[1])
+        return self._libraries[1] + self.recorder.reads(parts[0], before, self.program.depends)
 
 
 def _save_stack(path: Path, frames: Any) -> None:

@@ -12,7 +12,8 @@ from ..io.tracking import Tracking
 from ..pixels.movie import Movie
 from .process import Process
 from .program import Program, Timing
-from .reads import Reads, Recorder
+from .reads import Reads
+from .recorder import Recorder, State
 from .syscalls import Unwatchable
 
 
@@ -25,7 +26,8 @@ class Given:
     masks: Movie | None = None  # shuffled
     detections: Callable[[], Mapping[str, Array]] = dict  # shuffled likewise
     spacing: Callable[[], float] = float
-    voxel_size: Sequence[float] = ()
+    voxel_size: Sequence[float] | None = None  # if the dataset gives one
+    axes: int = 2
     images_path: str | None = None
     images: Callable[[], Sequence[Array]] = list
     images_are_thinned: bool = False  # so that the path holds more frames than the masks
@@ -45,7 +47,7 @@ class Runner:
 
     def __init__(self, program: Program, threads: int, scratch: Path, work: Path) -> None:
         self.program, self.threads, self.scratch = program, threads, scratch.resolve()
-        self.recorder = Recorder([os.path.abspath(work)])
+        self.recorder = Recorder(os.path.abspath(work))
         self.by_kernel = True
 
     def run(self, params: Mapping[str, Any], given: Given, log: Path, folder: Path) -> Made:
@@ -76,8 +78,10 @@ class Runner:
             channels=channels,
         )
 
-    def _named_by(self, params: Mapping[str, Any]) -> list[str]:
-        return [os.path.expanduser(text) for text in (*self.program.depends, *_texts(params))]
+    def _named(self, params: Mapping[str, Any], paths: Sequence[str]) -> list[State]:
+        """Before a run. A parameter may name a file that the program uses only once it is there."""
+        texts = list(map(os.path.expanduser, _texts(params)))
+        return self.recorder.named([*paths, *self.program.depends, *texts], expected=texts)
 
 
 def _texts(value: Any) -> Iterator[str]:

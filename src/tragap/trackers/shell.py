@@ -1,6 +1,7 @@
 """Runs a command, once for each movie and setting."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from .process import Limits
 from .runner import Given, Made, Runner
 from .states import signature
 
+_LIKE_A_PATH = re.compile(r"[^{}$\s]*([^{}$\s]/|\.[A-Za-z])[^{}$\s]*")
+
 
 class CommandRunner(Runner):
     def __init__(self, *arguments: Any) -> None:
@@ -24,7 +27,8 @@ class CommandRunner(Runner):
         (folder / "output").mkdir(parents=True)
         asked = command.placeholders(template)
         values = {**params, "dataset": given.dataset, "movie": given.movie, "threads": self.threads}
-        named = [path for path, to_search in command.words(template, values) if not (to_search and self.by_kernel)]
+        words = dict(command.words(template, values))
+        named = [path for path, to_search in words.items() if not (to_search and self.by_kernel)]
         values |= {"python": program.interpreter, "output": str(folder.resolve() / "output")}
         if "input" in asked:
             values["input"] = self._frames("input", given, given.masks, "mask")
@@ -32,13 +36,14 @@ class CommandRunner(Runner):
             named.append(given.images_path)
             thinned = given.images_are_thinned and self._frames("images", given, given.images(), "t")
             values["images"] = thinned or os.path.abspath(given.images_path)
-        before = self.recorder.before([*named, *self._named_by(params)])
+        before = self._named(params, named)
+        before += self.recorder.named((), expected=filter(_LIKE_A_PATH.fullmatch, named), links=words)
         process = self.start(command.shell_command(template, values), log)
         try:
             timing = process.finish(Limits(program.timeout, program.memory_mb))
         finally:
             process.stop()
-        reads = self.recorder.after(process.new_accesses(), before)
+        reads = self.recorder.reads(process.new_accesses(), before, program.depends)
         result = open_output(folder.resolve(), segmentation=given.masks, **given.reading)
         return Made(result, timing, reads, ["images"] if "images" in asked else [])
 

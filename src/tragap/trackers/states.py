@@ -1,5 +1,6 @@
 """The state of a file or folder: its signature, which is quick to get, and its content, which a copy shares."""
 
+import fnmatch
 import os
 import re
 import stat
@@ -10,7 +11,9 @@ from typing import Literal
 from .._util.digests import digest
 from .guest.tragap_accesses import ABSENT, hash_file, signature_of
 
-Kind = Literal["file", "listing", "tree"]
+Kind = Literal["file", "tree", "listing", "series", "link"]
+"""A file, a folder with all in it, a folder's names, the names that fit a pattern, or where a path really leads."""
+
 CHANGED = "changed while in use"
 
 _CLUTTER = re.compile(r"\.(?!z(array|attrs|group)$).*|.*(_log\.txt|\.log|\.pyc)|__pycache__|Thumbs\.db")
@@ -23,6 +26,10 @@ def signature(path: str, kind: Kind = "tree", without: os.PathLike[str] | None =
             return signature_of(os.stat(path))
         if kind == "listing":
             return digest(_members(path))
+        if kind == "series":
+            return digest(sorted(fnmatch.filter(_members(os.path.dirname(path)), os.path.basename(path))))
+        if kind == "link":
+            return os.path.relpath(os.path.realpath(path), path)
     except OSError:
         return ABSENT
     passed = {
@@ -40,7 +47,7 @@ class Contents:
 
     def of(self, path: str, kind: Kind, seen: str) -> str:
         """What the path held when it had the signature `seen`."""
-        if kind == "listing" or seen == ABSENT:
+        if kind not in ("file", "tree") or seen == ABSENT:
             return seen
         if (path, seen) not in self._known:
             content = CHANGED

@@ -116,7 +116,8 @@ class Running:
             Shuffled(masks) if isinstance(masks, Movie) else None,
             partial(shuffled_detections, objects),
             partial(_spacing, objects, task.voxel_size),
-            task.voxel_size or [1.0] * objects.centre.shape[1],
+            task.voxel_size,
+            objects.centre.shape[1],
             **_common(task, measured.facts.first_frame, masks),
         )
         return given, measured

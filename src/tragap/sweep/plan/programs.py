@@ -53,7 +53,7 @@ def runnable(where: str, name: str, keys: Config, rule: Rule, root: Path) -> Run
         keys.get("builtin", ""),
         python=_python(f"{where}.python", keys["python"]) if "python" in keys else None,
         conda_prefix=str(root / environment.prefix) if environment else None,
-        depends=tuple(keys.get("depends", ())),
+        depends=tuple(map(os.path.expanduser, keys.get("depends", ()))),
         timeout=keys.get("timeout"),
         memory_mb=keys.get("memory_mb"),
     )

@@ -85,7 +85,7 @@ class AccessLog:
                 at_once = status.st_size <= SMALL_BYTES and not is_library(path)
                 self._add(path, READ, signature_of(status), hash_file(path) if at_once else "")
                 if flags & os.O_RDWR:
-                    self._add(path, WRITE, signature_of(status))
+                    self._add(path, WRITE)
         except OSError:
             if flags & os.O_CREAT:
                 self.changed(path)

@@ -5,6 +5,7 @@ Each call runs in a fork, so that it meets the tracker as it was imported, and a
 
 from __future__ import annotations
 
+import fcntl
 import gc
 import json
 import os
@@ -50,7 +51,7 @@ def serve(reference: str, requests: Any, replies: Any) -> None:
         if not _can_fork():
             _call(function, inputs, request, outcome)
             return reply(status=0, is_last=True)
-        state = random.getstate()
+        state, offsets = random.getstate(), _offsets()
         gc.freeze()  # else each fork's collector would walk, and so copy, all that was imported
         _flush()
         pid = os.fork()
@@ -58,6 +59,8 @@ def serve(reference: str, requests: Any, replies: Any) -> None:
             random.setstate(state)  # a fork reseeds it, which would undo a seed set on import
             _call_and_exit(function, inputs, request, outcome)
         status = os.waitpid(pid, 0)[1]
+        for descriptor, offset in offsets.items():
+            os.lseek(descriptor, offset, os.SEEK_SET)
         with suppress(OSError, ValueError), open(outcome) as file:
             libraries = json.load(file).get("libraries", [])
         reply(status=-os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status), is_last=False)
@@ -106,6 +109,16 @@ def _import_ahead(libraries: list[str]) -> None:
     while libraries:
         with suppress(Exception):
             import_module(libraries.pop(0))
+
+
+def _offsets() -> dict[int, int]:
+    """Of the files that were opened for reading on import. A fork shares them, and moves them for the next."""
+    offsets = {}
+    for descriptor in map(int, os.listdir("/proc/self/fd")):
+        with suppress(OSError):  # a pipe, or the listing's own
+            if fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE != os.O_WRONLY:
+                offsets[descriptor] = os.lseek(descriptor, 0, os.SEEK_CUR)
+    return offsets
 
 
 def _can_fork() -> bool:
