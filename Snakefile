@@ -17,6 +17,8 @@ wildcard_constraints:
 
 rule all:
     input:
+        sweep.datasets,
+        sweep.collected,
         sweep.finals,
         [sweep.path(layout.PASSED)] if sweep.config["fail_if_worse"] else [],
 

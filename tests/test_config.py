@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import shutil
 import tarfile
 import threading
 import zipfile
@@ -146,10 +147,14 @@ def test_a_dataset_is_downloaded_once(server, project, tmp_path):
         "sha256": hashlib.sha256((server.folder / "a.zip").read_bytes()).hexdigest(),
         "truth": "cells/{movie}_GT/TRA",
     }
-    assert "download" in project.run("--dry-run")
-    assert (server.requests, project.results.exists()) == (0, False)
-    assert "hush" not in project.run("--printshellcmds")
-    assert project.row("scores", iou_threshold=0.1).n_gt_vertices == 3
+    downloaded, project.config["datasets"] = project.config["datasets"], {"local": {"truth": str(tmp_path / "frames")}}
+    project.run()
+    project.config["datasets"] = downloaded
+    assert "Downloading" in project.run("--dry-run")
+    assert (server.requests, (project.results / "downloads").exists()) == (0, False)
+    shutil.rmtree(project.folder / ".snakemake")  # whose records must not be what tells that the report is due
+    assert "hush" not in project.make("results/scores.csv", "--printshellcmds")
+    assert project.row("scores", dataset="cells", iou_threshold=0.1).n_gt_vertices == 3
     assert project.rerun() == set()
     assert server.requests == 1
     assert "hush" not in project.page()

@@ -11,7 +11,7 @@ import tragap
 from tragap._util.problems import InputError
 from tragap.simulation import write_points
 
-from helpers import COUNTS, ROOT, subset
+from helpers import COUNTS, ROOT, subset, write_ctc
 from sweeps import FORK, NEAREST, planned
 
 SCORES = [*COUNTS, "tra", "lnk", "edge_jaccard", "division_f1"]
@@ -89,6 +89,22 @@ def test_all_four_pairings(project):
     assert {("finished", "point-stitcher"), ("masks", "iou-stitcher"), ("points", "point-stitcher")} <= set(tras.index)
     assert list(project.table("scores", tracker="fork").segmentation) == ["masks"]
     assert list(pd.read_csv(project.results / "perfect/dots/dots/detections.csv")) == ["t", "y", "x"]
+
+
+def test_frames_with_no_file_stay_in_place_when_thinned(project):
+    project.simulate(movies=1)
+    tragap.read_tracks(project.folder / "data/cells/01_GT").write(project.folder / "truth.csv")
+    masks = np.array(tragap.read(project.folder / "data/cells/01_SEG")[0])
+    masks[:3] = 0
+    write_ctc(project.folder / "whole", masks)
+    for frame in sorted(write_ctc(project.folder / "gappy", masks).iterdir())[:3]:
+        frame.unlink()
+    segmentations = {name: name for name in ("whole", "gappy")}
+    project.config["datasets"]["cells"] = {"truth": "truth.csv", "every": 2, "segmentations": segmentations}
+    project.config["missing_frames"] = "empty"
+    project.run(jobs_only=True)
+    whole, gappy = (project.table("scores", segmentation=name, status="ok").tra.tolist() for name in segmentations)
+    assert (len(whole), whole) == (4, gappy)
 
 
 def test_a_linker_learns_nothing_from_the_rows(project):

@@ -82,13 +82,18 @@ CASES = {
     "appears": function("appears", "open(model).read() if glob.glob(model) else 1 / 10", params={"model": "tuned"}),
     "series": case(*function("series", "open(max(glob.glob('epoch_*'))).read()"), epoch_1="1e-1"),
     "open-on-import": (
-        {"early.py": FUNCTION.format("FILE.read()") + "FILE = open('early.txt')", "early.txt": "0.1"},
+        {"early.py": FUNCTION.format("FILE.read()") + "    FILE = open('early.txt')", "early.txt": "0.1"},
         {"function": "early.py:track", "params": {"model": [1, 2]}},
     ),
     "saved-back": (
         {"state": "0.1"},
         {"command": f"{STITCH} $(head -n 1 state); echo >> state", "depends": ["state"]},
     ),
+    "optional": (
+        {"optional.py": "\n    try: from tuning import T\n    except ImportError: T = 1 / 10" + FUNCTION.format("T")},
+        {"function": "optional.py:track"},
+    ),
+    "staged": ({"deep/t": "0.1"}, {"command": f'cd deep; ln -s "$(pwd)"/t u; t=$(cat u); rm u; {STITCH} $t'}),
     "same-size-and-date": function("disguised", 0.1),
 }
 
@@ -101,8 +106,8 @@ def set_other_models(folder, threshold):
     for link, target in (("latest", f"v/{threshold}"), ("current", "v1" if threshold == 0.1 else "v2")):
         (folder / link).unlink(missing_ok=True)
         (folder / link).symlink_to(target)
-    for name in ("tuned", "epoch_2") if threshold == 0.4 else ():
-        (folder / name).write_text("0.4")
+    for name in ("tuned", "epoch_2", "tuning.py") if threshold == 0.4 else ():
+        (folder / name).write_text("T = 0.4" if name.endswith(".py") else "0.4")
 
 
 def rewrite_keeping_size_and_date(path, content):
@@ -203,9 +208,9 @@ def test_perfect_masks_follow_the_outlines_and_come_back_whole(project):
 
     assert [covered(outlines) for outlines in ("outlines", False, "outlines")] == [[1, 1], [1 / 3, 1 / 3], [1, 1]]
     (written / "mask001.tif").unlink()
-    (written / "notes.md").write_text("mine")
+    (written / "res_track.txt").write_text("1 0 0 0")
     assert covered("outlines") == [1, 1]
-    assert (written / "notes.md").read_text() == "mine"
+    assert (written / "res_track.txt").read_text() == "1 0 0 0"
 
 
 def test_no_release_measure_or_baseline_runs_a_tracker_again(project):
@@ -245,6 +250,7 @@ def test_a_copied_project_reruns_nothing_until_its_own_tracker_is_edited(project
 def test_a_trackers_own_logs_and_caches_are_no_inputs(project):
     project.simulate().pop("segmentations")
     notes = "echo {movie} >> calls.txt; mkdir -p work; cat calls.txt > work/new; mv work/new work/state; cat work/state"
+    notes += "; mkdir -p runs; mkdir runs/$(ls runs | wc -l); echo $((2 * 3)) '*'"
     project.config["trackers"]["mine"] = {"command": f"{notes}; cp {{input}}/* {{output}}"}
     caching = (
         "test -e {folder}/{movie} || cp {input}/mask000.tif {folder}/{movie}; cat {folder}/{movie} >/dev/null # {k}"
@@ -255,7 +261,28 @@ def test_a_trackers_own_logs_and_caches_are_no_inputs(project):
     }
     project.run(jobs_only=True)
     assert set(project.table("scores").status) == {"ok"}
+    project.config["margin"] = 0.01
     assert project.rerun(jobs_only=True) == set()
+
+
+def test_a_library_that_gains_a_hard_link_during_a_run_has_not_changed(project):
+    project.simulate(movies=1).pop("segmentations")
+    project.write({"site-packages/a": ""})
+    project.config["trackers"]["mine"] = {"command": "cd site-packages; cat a; ln a b; cp {input}/* {output}"}
+    project.run(jobs_only=True)
+    assert project.row("scores", tracker="mine").status == "ok"
+
+
+def test_neither_snakemakes_records_nor_whole_stored_files_are_taken_for_granted(project):
+    project.simulate(movies=1).pop("segmentations")
+    project.config["trackers"]["mine"] = {"command": "cp {input}/* {output}"}
+    project.run()
+    shutil.rmtree(project.folder / ".snakemake")
+    for path in project.stored():  # as after a power cut
+        path.write_bytes(b"")
+    project.config["thresholds"] = [0.3]
+    project.make("results/scores.csv")
+    assert project.row("scores", tracker="iou-stitcher").iou_threshold == 0.3
 
 
 def test_a_forced_tracker_runs_again(project):

@@ -80,7 +80,9 @@ def test_a_job_imports_a_tracker_once_and_no_setting_meets_what_another_left(pro
     project.simulate().pop("segmentations")
     source = """
         import os, random, threading, time
+        import numpy.random, numpy as np
         import tragap
+        DRAWN = open("{name}.drawn", "a")
         print("imported", file=open("{name}.imports", "a"))
         random.seed(1)
         calls = []
@@ -88,6 +90,7 @@ def test_a_job_imports_a_tracker_once_and_no_setting_meets_what_another_left(pro
         def track(masks, k):
             calls.append(k)
             assert calls == [k] and masks.any() and random.random() == random.Random(1).random()
+            print(np.random.rand(), file=DRAWN)
             if k == "abort":
                 os.abort()
             tracked = tragap.stitch_by_iou(masks, 0.1)[0]
@@ -104,6 +107,27 @@ def test_a_job_imports_a_tracker_once_and_no_setting_meets_what_another_left(pro
         assert list(project.table("scores", tracker=name, status="ok").tra) == np.repeat(stitched, 2).tolist()
         assert project.table("scores", tracker=name, status="failed").note.str.contains("signal 6").sum() == 2
         assert len((project.folder / f"{name}.imports").read_text().split()) == imports
+        assert len(set((project.folder / f"{name}.drawn").read_text().split())) == 4
+
+
+def test_a_tracker_may_use_a_pool_of_processes(project):
+    project.simulate(movies=1).pop("segmentations")
+    source = """
+        import os, psutil
+        from joblib import Parallel, delayed
+        def track(masks, k):
+            if k == 2:
+                psutil.wait_procs([psutil.Process(int(pid)) for pid in open("pids") if psutil.pid_exists(int(pid))], 20)
+            pids = set(Parallel(n_jobs=2)(delayed(os.getpid)() for _ in range(8)))
+            assert k == 1 or not any(psutil.pid_exists(int(pid)) for pid in open("pids"))
+            print(*pids, sep="\\n", file=open("pids", "w"), flush=True)
+            return masks
+    """
+    project.write({"mine.py": source})
+    project.config["trackers"]["mine"] = {"function": "mine.py:track", "params": {"k": [1, 2]}}
+    project.run(jobs_only=True)
+    assert list(project.table("scores", tracker="mine").status) == ["ok", "ok"]
+    assert project.rerun(jobs_only=True) == set()
 
 
 def test_a_command_that_spoils_its_input_spoils_no_other_setting(project):
@@ -196,7 +220,8 @@ def test_what_a_function_gets_wrong_is_said(project):
         "None": "returns masks whose labels are tracks, not None",
         "m > 0": "binary|bool",
         "m, {1: 2, 2: 1}": "has a cycle",
-        "__import__('sys').exit(0)": "without returning",
+        "__import__('os')._exit(0)": "without returning",
+        "__import__('sys').exit('no model')": "SystemExit: no model",
         "bytearray(600 << 20), __import__('time').sleep(60)": "memory_mb of 400",
     }
     project.simulate(movies=1).pop("segmentations")
@@ -244,6 +269,9 @@ def test_timings_and_the_tracks_target(project):
         found, listed = tragap.match(truth, masks, lineage, parents).errors(), project.table("errors", **where)
         columns = ["frame", "gt_label", "pred_label", "previous_pred_label"]
         np.testing.assert_array_equal(found[columns].astype(float), listed[columns].astype(float))
+    project.config["trackers"]["frozen"] = {"results": "results/tracks/cells/{movie}/flawed/fork"}
+    with pytest.raises(InputError, match="tracks that this sweep rewrites; copy it elsewhere"):
+        planned(project)
 
 
 def test_a_baseline_runs_on_the_masks_of_others_and_the_gate_fails_last(project):

@@ -10,6 +10,7 @@ ENVIRONMENTS = f"{WORK}/environments"
 SCRATCH = f"{WORK}/scratch"
 LOCK = f"{WORK}/lock"
 WRITTEN = f"{WORK}/written.json"
+FILLED = f"{WORK}/filled"
 HINTS = f"{WORK}/hints.json"
 COLLECTED = f"{JOBS}/collect"
 SALVAGED = f"{COLLECTED}/salvaged.done.json"  # in place of the receipt, after a failure

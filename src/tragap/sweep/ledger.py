@@ -1,20 +1,18 @@
 """Which files among the user's in the output folder are tragap's. Only those are ever deleted."""
 
 import os
-import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from .._util import atomic
+from .._util.digests import digest
 from . import layout
 from .store import Store
 
-_IN_FOLDERS = re.compile(r"mask[0-9]{3,}\.tif|res_track\.txt|(tracks|detections)\.csv")
-
 
 class Ledger:
-    """A name that ends in a slash claims the frames and tables in that folder."""
+    """A name that ends in a slash claims what `fill` puts in that folder."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -33,7 +31,7 @@ class Ledger:
         for name in unwanted:
             with suppress(OSError):
                 if name.endswith("/"):
-                    _empty(self._store.root / name)
+                    self._empty(name)
                     (self._store.root / name).rmdir()
                 else:
                     (self._store.root / name).unlink()
@@ -42,20 +40,25 @@ class Ledger:
         self._store.save(layout.WRITTEN, sorted(names - unwanted))
 
     def fill(self, name: str, write: Callable[[Path], None]) -> None:
-        """Replace a claimed folder's frames and tables. Whatever else a user has put in it stays."""
+        """Replace what was put in a claimed folder. Whatever else a user has put in it stays."""
         folder = self._store.root / name
         with atomic.temporary(self._store.scratch) as draft:
             write(draft)
+            self._empty(name)
+            self._store.save(_list_of(name), sorted(os.listdir(draft)))
             folder.parent.mkdir(parents=True, exist_ok=True)
             if not folder.exists():
                 os.rename(draft, folder)
                 return
-            _empty(folder)
             for file in sorted(draft.iterdir()):
                 os.replace(file, folder / file.name)
 
+    def _empty(self, folder: str) -> None:
+        for name in self._store.load(_list_of(folder), list[str]) or ():
+            (self._store.root / folder / os.path.basename(name)).unlink(missing_ok=True)
+        atomic.remove(self._store.root / _list_of(folder))
 
-def _empty(folder: Path) -> None:
-    for file in folder.iterdir():
-        if _IN_FOLDERS.fullmatch(file.name):
-            file.unlink()
+
+def _list_of(folder: str) -> str:
+    """Each folder has its own, since jobs fill them at the same time."""
+    return f"{layout.FILLED}/{digest(folder.rstrip('/'))}.json"

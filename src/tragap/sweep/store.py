@@ -41,6 +41,12 @@ class Store:
         with atomic.writing(self.root / name, self.scratch) as draft:
             yield draft
 
+    def has(self, name: str) -> bool:
+        """A power cut can leave a file empty that was put in place whole."""
+        with suppress(OSError):
+            return os.stat(f"{self.root}/{name}").st_size > 0 or os.path.isdir(f"{self.root}/{name}")
+        return False
+
     def names_in(self, folder: str) -> list[str]:
         try:
             return sorted(f"{folder}/{name}" for name in os.listdir(self.root / folder))
@@ -83,6 +89,5 @@ class Store:
         for name in done.reads:
             if name not in self._untouched:
                 self._untouched[name] = bool((reads := self.reads(name)) and reads.look_untouched())
-        path = f"{self.root}/{done.file}"
-        is_there = signature(path) == done.signature if done.signature else os.path.exists(path)
+        is_there = signature(f"{self.root}/{done.file}") == done.signature if done.signature else self.has(done.file)
         return is_there and all(self._untouched[name] for name in done.reads)

@@ -54,5 +54,6 @@ def words(template: str, values: Mapping[str, Any]) -> Iterator[tuple[str, bool]
         is_search_path = option.endswith("PATH") and bool(value)
         for part in value.split(":") if is_search_path else dict.fromkeys([plain, value, *plain.split()]):
             filled = _TOKEN.sub(lambda token: str(values.get(token["name"], token[0])), os.path.expandvars(part))
-            for path in [filled, *(glob.glob(os.path.expanduser(filled)) if re.search("[*?~]", part) else ())]:
+            is_pattern = word == plain != "*" and re.search("[*?~]", part)  # a bare * is more often a product
+            for path in [filled, *(glob.glob(os.path.expanduser(filled)) if is_pattern else ())]:
                 yield path, is_search_path or before in ("cd", "pushd")

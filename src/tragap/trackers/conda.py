@@ -29,7 +29,9 @@ def create(file: str, prefix: Path) -> None:
     conda, place = find_conda() or "conda", str(prefix.resolve())
     atomic.remove(prefix)
     sys.stdout.flush()
-    creating = [conda, "env", "create", "--quiet", "--yes", "--prefix", place, "--file", os.path.abspath(file)]
+    # conda's update also creates, and unlike its create (in 26.7) does not take `nodefaults` for a channel to fetch.
+    verb = ["update"] if Path(conda).name == "conda" else ["create", "--yes"]
+    creating = [conda, "env", *verb, "--quiet", "--prefix", place, "--file", os.path.abspath(file)]
     if subprocess.run(creating, stdin=subprocess.DEVNULL).returncode:
         raise InputError(f"{file}: {Path(conda).name} could not create this environment")
     listing = [conda, "run", "--prefix", place, "env", "-0"]

@@ -21,6 +21,8 @@ from .process import GUEST, Limits, Process, check_status
 from .program import Timing
 from .runner import Given, Made, Runner
 
+_EXIT_SECONDS = 5  # for what a tracker does as its process ends
+
 
 class LoadError(InputError):
     """The program could not even be imported, so every setting would fail alike."""
@@ -56,9 +58,11 @@ class _Worker:
         self.process.finish(self._limits)
         return {"status": 0, "is_last": True}
 
-    def stop(self) -> None:
-        self.process.stop()
+    def stop(self, grace_seconds: float) -> None:
         os.close(self._requests)
+        with suppress(InputError):
+            self.process.wait_for(None, Limits(grace_seconds))
+        self.process.stop()
         os.close(self._replies)
 
 
@@ -69,9 +73,9 @@ class FunctionRunner(Runner):
         self._files: dict[str, tuple[Given, Path]] = {}
         self._libraries: tuple[list[Any], list[Any]] = ([], [])
 
-    def close(self) -> None:
+    def close(self, grace_seconds: float = _EXIT_SECONDS) -> None:
         if self._worker:
-            self._worker.stop()
+            self._worker.stop(grace_seconds)
         self._worker = None
 
     def _run(self, params: Mapping[str, Any], given: Given, log: Path, folder: Path) -> Made:
@@ -85,7 +89,7 @@ class FunctionRunner(Runner):
             end = worker.ask({})
             accesses = worker.shared + worker.process.new_accesses()
         except BaseException:
-            self.close()
+            self.close(grace_seconds=0.001)
             raise
         if end["is_last"]:
             self.close()

@@ -51,6 +51,7 @@ class Program(Struct, frozen=True):
     def environment(self, threads: int) -> dict[str, str]:
         """In a Python of its own, a command's `python` and scripts are that one's."""
         variables = dict(os.environ) | (conda.activation(Path(self.conda_prefix)) if self.conda_prefix else {})
+        variables.pop("PYTHONPYCACHEPREFIX", None)  # bytecode there would be read in place of its source, unnoticed
         if self.interpreter != sys.executable:
             variables["PATH"] = os.pathsep.join([os.path.dirname(self.interpreter), variables.get("PATH", os.defpath)])
         return variables | thread_limits(threads)

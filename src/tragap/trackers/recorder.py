@@ -28,7 +28,7 @@ class Recorder:
         self._written_in: set[str] = set()
 
     def named(self, paths: Iterable[str], *, expected: Iterable[str] = (), links: Iterable[str] = ()) -> list[State]:
-        """The present state of those `paths` that exist, where they and `links` lead, and which `expected` are absent."""
+        """The state of those `paths` that exist, where they and `links` lead, and which `expected` are absent."""
         existing = self._own(path for path in paths if os.path.isfile(path) or os.path.isdir(path))
         states = [self._state(path, "tree" if os.path.isdir(path) else "file") for path in existing]
         states += [self._state(path, "link") for path in self._own([*existing, *filter(os.path.exists, links)])]

@@ -59,8 +59,16 @@ class Contents:
                     content = hash_file(path)
                 else:
                     content = digest([(name, hash_file(path + name)) for name, _ in files])
-            self._known[path, seen] = content if signature(path, kind) == seen else CHANGED
+            self._known[path, seen] = content if _is_as_seen(path, kind, seen) else CHANGED
         return self._known[path, seen]
+
+
+def _is_as_seen(path: str, kind: Kind, seen: str) -> bool:
+    """conda and uv share a package's files by hard links, and each new link moves the change time alone."""
+    with suppress(OSError):
+        if kind == "file" and (status := os.stat(path)).st_nlink > 1:
+            return signature_of(status).rpartition(":")[0] == seen.rpartition(":")[0]
+    return signature(path, kind) == seen
 
 
 def _members(folder: str) -> list[str]:

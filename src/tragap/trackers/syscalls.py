@@ -1,4 +1,4 @@
-"""Has Linux report each file that a program or its descendants are about to open, run, rename or delete.
+"""Has Linux report each file that a program or its descendants are about to open, run, create, rename or delete.
 
 This is seccomp's user notification; see seccomp_unotify(2). Unlike a hook inside Python, it also sees what compiled
 libraries and other languages open, and no setting of the program's can turn it off.
@@ -25,19 +25,21 @@ class _Machine(NamedTuple):
     calls: dict[int, str]
 
 
-_COMMON = {437: "openat2"}
 _MACHINES = {
     "x86_64": _Machine(
         0xC000003E,
         317,
-        {2: "open", 59: "execve", 82: "rename", 85: "creat", 87: "unlink", 257: "openat", 263: "unlinkat"}
-        | {264: "renameat", 316: "renameat", **_COMMON},
+        {2: "open", 59: "execve", 82: "rename", 83: "mkdir", 85: "creat", 87: "unlink", 257: "openat"}
+        | {258: "mkdirat", 263: "unlinkat", 264: "renameat", 316: "renameat", 437: "openat2"},
     ),
     "aarch64": _Machine(
-        0xC00000B7, 277, {35: "unlinkat", 38: "renameat", 56: "openat", 221: "execve", 276: "renameat", **_COMMON}
+        0xC00000B7,
+        277,
+        {34: "mkdirat", 35: "unlinkat", 38: "renameat", 56: "openat", 221: "execve", 276: "renameat", 437: "openat2"},
     ),
 }
-_RELATIVE = ("openat", "openat2", "renameat", "unlinkat")  # each path follows the folder that it starts from
+_RELATIVE = ("openat", "openat2", "mkdirat", "renameat", "unlinkat")  # each path follows the folder that it starts from
+_FLAGS = {"execve": 0, "mkdir": os.O_EXCL, "mkdirat": os.O_EXCL}
 _FIRST_KERNEL = (5, 5)  # which can let a reported call go ahead
 _LOAD, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
 _ALLOW, _NOTIFY = 0x7FFF0000, 0x7FC00000
@@ -103,7 +105,7 @@ def _accesses(pid: int, call: str, arguments: list[int]) -> Iterator[tuple[str, 
         for _ in range(2 if call.startswith("rename") else 1):
             folder = ctypes.c_int(arguments.pop(0)).value if call in _RELATIVE else _WORKING_DIRECTORY
             path = os.fsdecode(os.pread(memory, _PATH_BYTES, arguments.pop(0)).partition(b"\0")[0])
-            flags = 0 if call == "execve" else arguments[0] if call.startswith("open") else os.O_WRONLY
+            flags = arguments[0] if call.startswith("open") else _FLAGS.get(call, os.O_WRONLY)
             if call == "openat2":
                 flags = int.from_bytes(os.pread(memory, 8, flags), sys.byteorder)
             if path and not flags & os.O_PATH:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from .._util.arrays import Array, join
 from .._util.problems import InputError
-from ..pixels.movie import Masks, Movie, check_scale, name_of, stream
+from ..pixels.movie import Masks, Movie, check_scale, fitted, name_of, stream
 from ..pixels.runs import Runs
 from ..pixels.scan import Tables, scan, scan_one, side_by_side
 from ..pixels.seg_truth import SegScores, SegTruth
@@ -92,6 +93,13 @@ def outside_notes(tables: Tables) -> list[str]:
     ]
 
 
+def fitted_to(side: Any, other: Masks | Points) -> Any:
+    """One side, with what its files leave open, such as its length, taken from the other."""
+    if isinstance(side, Movie) and isinstance(other, Points):
+        other = np.broadcast_to(0, (max(int(other.frame.max(initial=-1)) + 1, len(side)), *side.shape[1:]))
+    return side if isinstance(other, Points) else fitted(side, other)
+
+
 def _watched(pairs: Iterable[tuple[Runs, Runs]], watch: Watcher) -> Iterator[tuple[Runs, Runs]]:
     for t, pair in enumerate(pairs):
         watch(t, *pair)
@@ -107,8 +115,7 @@ class _Laid:
         if given.unit:
             raise InputError(f"{given.source}: its positions are in {given.unit}; give pixel_size to lay them on masks")
         check_scale("to lay points on them", masks)
-        if isinstance(masks, Movie):  # whose files may leave its length open
-            masks = masks.fit(np.broadcast_to(0, (max(points.frames, len(masks)), *masks.shape[1:])))
+        masks = fitted_to(masks, given)
         self._source, self._points, self._masks, self._role, self._see = given.source, points, masks, role, see
         self._under = np.full(len(points), -1)
 

@@ -1,5 +1,6 @@
 """Keeps the output folder true to the plan: nothing of another config or other inputs may pass for this run's."""
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -34,23 +35,32 @@ def save_jobs(store: Store, jobs: Sequence[Job]) -> None:
         store.save(job.file, job)
 
 
+def withdraw_finals(store: Store) -> None:
+    for name in (layout.SUMMARY, layout.GATE, layout.PASSED, *files.FINALS):
+        atomic.remove(store.root / name)
+
+
 def withdraw_outdated(store: Store, jobs: Sequence[Job], last: CollectJob) -> None:
     """Results of what has left the config stay in the store, out of sight, since they may have cost hours."""
-    current = {name for job in jobs for name in (job.file, job.receipt)}
-    is_finished = all((store.root / name).exists() for name in (*last.needs, last.receipt))
+    ledger, current = Ledger(store), {name for job in jobs for name in (job.file, job.receipt)}
+    plots = [name for name in ledger.names() if name.startswith(f"{files.PLOTS}/")]
+    is_finished = all((store.root / name).exists() for name in (*last.needs, last.receipt, *plots))
     for folder in store.names_in(layout.JOBS):
         for name in store.names_in(folder):
-            follows_report = name.startswith((layout.COLLECTED, layout.TRACKED)) and name.endswith(".done.json")
-            if (not is_finished and follows_report) or (name not in current and not name.startswith(layout.TRACKED)):
+            follows_the_rows = folder in (layout.COLLECTED, layout.TRACKED) and name.endswith(".done.json")
+            if name not in current or (follows_the_rows and not is_finished):
                 atomic.remove(store.root / name)
-    wanted = _visible_files(jobs)
     if not is_finished:
-        for name in (layout.SUMMARY, layout.GATE, layout.PASSED, *files.FINALS):
-            atomic.remove(store.root / name)
-    of_the_report = (f"{files.PLOTS}/", f"{layout.TRACKS}/") if is_finished else ()
-    Ledger(store).remove(
-        lambda name: not (name in wanted or f"{Path(name).parent}/" in wanted or name.startswith(of_the_report))
-    )
+        withdraw_finals(store)
+    wanted, of_the_report = _visible_files(jobs), (f"{files.PLOTS}/", f"{layout.TRACKS}/") if is_finished else ()
+    inputs = {os.path.abspath(path) for movie in last.plan.movies for s in movie.inputs.values() for path in s.paths}
+    wanted |= {f"{os.path.relpath(folder, store.root)}/" for path in inputs for folder in (path, os.path.dirname(path))}
+    ledger.remove(lambda name: not (name in wanted or _is_perfect(name, wanted) or name.startswith(of_the_report)))
+
+
+def _is_perfect(name: str, wanted: set[str]) -> bool:
+    """Whether it is a frame in a wanted folder. The first release claimed those one by one."""
+    return name.endswith(".tif") and f"{os.path.dirname(name)}/" in wanted
 
 
 def _visible_files(jobs: Iterable[Job]) -> set[str]:

@@ -96,7 +96,14 @@ class Session:
 
     # The targets' inputs
 
+    def datasets(self, wildcards: Any) -> list[str]:
+        return list(map(self.path, self._missing_datasets()))
+
     def collected(self, wildcards: Any) -> list[str]:
+        if self._missing_datasets() and self._invocation.runs_jobs:
+            with _mistakes_end_the_run():  # or Snakemake would see no need for the download
+                folder.refuse_foreign_finals(self._store.root)
+                folder.withdraw_finals(self._store)
         planner = self._planner_once_data_is_there()
         if not self._wants_report:
             with _mistakes_end_the_run():
@@ -125,19 +132,15 @@ class Session:
 
     def _planner_once_data_is_there(self) -> "Planner":
         """A dataset's movies are known only when it has been downloaded or simulated."""
-        if "_planner" not in vars(self):
-            missing = missing_datasets(self.config, self._store.root, self._is_demo)
-            with _mistakes_end_the_run():
-                self._add(list(missing.values()))
-            for job in missing.values():
-                getattr(self._checkpoints, job.rule).get(batch=job.batch)
+        for job in self._missing_datasets().values():
+            getattr(self._checkpoints, job.rule).get(batch=job.batch)
         return self._planner
 
-    def datasets(self, wildcards: Any) -> list[str]:
+    def _missing_datasets(self) -> dict[str, Job]:
         missing = missing_datasets(self.config, self._store.root, self._is_demo)
         with _mistakes_end_the_run():
-            self._add(list(missing.values()))
-        return list(map(self.path, missing))
+            self._add([job for job in missing.values() if (job.rule, job.batch) not in self._jobs])
+        return missing
 
     @cached_property
     def _planner(self) -> "Planner":

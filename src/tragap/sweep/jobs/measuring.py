@@ -15,13 +15,13 @@ from ..._util.problems import InputError, describe
 from ...io.frames.seg_folder import open_seg_truth
 from ...io.layouts import open_segmentation, open_tracking
 from ...io.tracking import Tracking
-from ...pixels.movie import Movie, fitted
+from ...pixels.movie import Movie
 from ...pixels.outlines import PerfectMasks
 from ...pixels.runs import Runs
 from ...pixels.scan import Tables, scan
 from ...pixels.tables import Objects
 from ...tracks.points import Points
-from ...tracks.tabulate import objects_of, outside_notes, tabulate
+from ...tracks.tabulate import fitted_to, objects_of, outside_notes, tabulate
 from ...tracks.thinning import first_frame, thin, thin_tracking
 from .. import kept, layout, versions
 from ..archive import Archive
@@ -43,7 +43,7 @@ def _name(settling: Settling, task: MeasureTask) -> str:
 
 def _stored(settling: Settling, task: MeasureTask) -> Done | None:
     name = _name(settling, task)
-    return Done(name) if (settling.store.root / name).exists() else None
+    return Done(name) if settling.store.has(name) else None
 
 
 def _make(settling: Settling, task: MeasureTask) -> Done:
@@ -83,8 +83,8 @@ def _against_files(settling: Settling, task: MeasureTask, archive: Archive) -> N
     other: Any = result.masks if result else task.truth.outlines and open_segmentation(task.truth.outlines.path)
     # A tracker that made its own masks was given the thinned images.
     is_thinned = every == 1 or bool(task.run and task.is_tracked)
-    if not is_thinned and isinstance(masks, Movie) and isinstance(other, Movie):
-        masks = fitted(masks, other := fitted(other, masks))
+    if not is_thinned and other is not None:  # frames with no file must be in place before every nth is taken
+        masks = fitted_to(masks, other := fitted_to(other, masks))
     truth, lineage = thin_tracking(masks, whole.lineage, every, first)
     other = truth if other is None else other if is_thinned else thin(other, every, first)
     runs_in = settling.done(task.run).file if task.run and is_thinned else ""

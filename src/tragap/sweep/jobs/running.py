@@ -7,6 +7,7 @@ from functools import partial
 from math import isfinite
 from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 
 import numpy as np
 
@@ -55,6 +56,8 @@ class Running:
 
     def _stored(self, task: RunTask) -> Done | None:
         for name in self._store.versions(task.slot, self._prefix(task)):
+            if not is_zipfile(self._store.root / name):  # cut short
+                continue
             record = kept.record_of(self._store.root / name)
             if record.used.items() <= _offers(task).items() and all(map(self._holds, record.reads)):
                 return Done(name, reads=record.reads, timing=record.timing)
@@ -110,6 +113,8 @@ class Running:
     def _measured_input(self, task: RunTask) -> tuple[Given, Measured]:
         measured = Measured(self._store.root, self._settling.done(str(task.given)).file)
         objects, masks = measured.tables.result, measured.result
+        if isinstance(masks, Movie):
+            masks.source = "its input"
         given = Given(
             task.dataset,
             task.movie,

@@ -32,7 +32,7 @@ class Scorer:
         return f"{layout.RESULTS}/{task.slot}/rows-{key}.json"
 
     def _stored(self, task: ScoreTask) -> Done | None:
-        return Done(name) if (self._store.root / (name := self._name(task))).exists() else None
+        return Done(name) if self._store.has(name := self._name(task)) else None
 
     def _make(self, task: ScoreTask) -> Done:
         key = self._settling.done(task.measured).file, task.scoring

@@ -29,7 +29,7 @@ class DatasetFiles:
 
     def _find_movies(self) -> list[str]:
         pattern = self._locate(self.keys["truth"]["path"])
-        found = find_movies(pattern, self.name)
+        found = find_movies(pattern, self.name, self.keys["truth"].get("columns"))
         if not found:
             raise InputError(f"{self.where}.truth: {_nothing_at(pattern)}")
         chosen = list(dict.fromkeys(self.keys.get("movies", found)))

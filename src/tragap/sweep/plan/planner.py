@@ -1,6 +1,7 @@
 """Turns a config into a plan and its jobs."""
 
 import json
+import os
 from collections.abc import Callable
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from ..config.resolve import trackers_of
 from ..config.schema import Config
 from ..jobs.download import without_secrets
 from ..jobs.records import CollectJob, Job, PerfectJob, RunJob
+from ..ledger import Ledger
 from ..records import Plan
 from ..store import Store
 from .dataset import Dataset
@@ -67,7 +69,7 @@ class Planner:
                 self.plan.tracked += MoviePlanner(work, dataset, movie, len(self.plan.movies)).plan()
                 self.plan.movies.append(movie)
         sources = [source for movie in self.plan.movies for source in movie.inputs.values()]
-        atomic.refuse_inside(store.root, *sorted({path for source in sources for path in source.paths}))
+        _refuse_overlap(store, sorted({path for source in sources for path in source.paths}))
         self._check_rank_by()
         self.jobs = JobPlanner(store, cores, self.hints.cores, attempts, is_forced).jobs(work)
         self.hints.sizes = sizes.found
@@ -98,6 +100,14 @@ class Planner:
         is_outlined = any("seg_truth" in movie.inputs for movie in self.plan.movies)
         if name in MEASURES and MEASURES[name].needs_seg_truth and not is_outlined:
             raise InputError(f"config.rank_by: {name} needs seg_truth, which no dataset has")
+
+
+def _refuse_overlap(store: Store, inputs: list[str]) -> None:
+    atomic.refuse_inside(store.root, *inputs)
+    written = {os.path.abspath(store.root / name) for name in Ledger(store).names() if name.startswith(layout.TRACKS)}
+    for path in inputs if written else ():
+        if written & {os.path.abspath(path), os.path.dirname(os.path.abspath(path))}:
+            raise InputError(f"{path}: is an input, but also tracks that this sweep rewrites; copy it elsewhere")
 
 
 def _result_count(dataset: Dataset) -> int:

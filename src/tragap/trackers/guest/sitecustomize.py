@@ -10,6 +10,10 @@ import threading
 from importlib.machinery import PathFinder
 from typing import Any
 
+# Each event as the flags of an open that would do as much.
+_FLAGS = {"open": 0, "os.listdir": 0, "os.scandir": 0, "os.mkdir": os.O_EXCL}
+_FLAGS.update({"os.rename": os.O_WRONLY, "os.remove": os.O_WRONLY})
+
 
 def _listen(order: str) -> None:
     from tragap_accesses import AccessLog
@@ -17,16 +21,13 @@ def _listen(order: str) -> None:
     log, busy = AccessLog(*json.loads(order)), set()
 
     def hook(event: str, arguments: Any) -> None:
-        if event not in ("open", "os.listdir", "os.scandir", "os.rename", "os.remove") or threading.get_ident() in busy:
+        if event not in _FLAGS or threading.get_ident() in busy:
             return
-        named = arguments[: 2 if event == "os.rename" else 1]
-        paths = [os.path.abspath(os.fsdecode(path)) for path in named if not isinstance(path, (int, type(None)))]
+        named, flags = arguments[: 2 if event == "os.rename" else 1], arguments[2] if event == "open" else _FLAGS[event]
         busy.add(threading.get_ident())  # the log opens files too
         try:
-            for path in paths:
-                if event in ("os.rename", "os.remove"):
-                    log.changed(path)
-                elif not log.opened(path, arguments[2] if event == "open" else 0):
+            for path in (os.fsdecode(path) for path in named if path is not None and not isinstance(path, int)):
+                if not log.opened(os.path.abspath(path), flags):
                     raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
         finally:
             busy.discard(threading.get_ident())

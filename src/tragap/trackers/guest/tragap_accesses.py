@@ -16,7 +16,7 @@ _LIBRARY = re.compile(r"/(site|dist)-packages(/|$)|/lib(64)?/python3[.0-9]*t?(/|
 _BYTECODE = re.compile(r"/__pycache__/([^/]+?)\.[^./]+(\.opt-[0-9])?\.pyc$")
 # The system differs between the nodes of a cluster without the tracker changing.
 _SYSTEM = re.compile(
-    r"/(proc|sys|etc|(usr/)?(s?bin|lib(32|64|exec)?)|usr/share|var/(run|cache|lib/sss))(/|$)|/run/(?!media/)|/dev/(?!shm/)"
+    r"/(proc|sys|etc|(usr/)?(s?bin|lib(32|64|exec)?)|usr/share|var/(run|cache|lib/sss))(/|$)|/run/(?!media/)|/dev/(?!shm/.*/)"
 )
 # Records of what is installed change with every other package, and with every release of tragap.
 _BOOKKEEPING = re.compile(r"\.(dist|egg)-info(/|$)|/pyvenv\.cfg$|/__pycache__(/|$)|-packages/[^/]*tragap[^/]*\.pth$")
@@ -36,7 +36,7 @@ def is_within(path: str, folders: Sequence[str]) -> bool:
 
 def signature_of(status: os.stat_result) -> str:
     """A file's size and date can be kept or forged by a copy, but not its change time and inode as well."""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ino}:{status.st_ctime_ns}"
 
 
 def hash_file(path: str) -> str:
@@ -58,20 +58,29 @@ class AccessLog:
 
     def opened(self, path: str, flags: int) -> bool:
         """Log an open that is about to happen. False means that it must fail as if there were no such file."""
+        if (
+            not (flags & os.O_WRONLY or is_system(path) or is_library(path))
+            and (target := os.path.realpath(path)) != path
+        ):
+            self._log(target, flags)  # the link may be a passing one of the program's own
+        return self._log(path, flags)
+
+    def _log(self, path: str, flags: int) -> bool:
         if (is_within(path, self._ignored) and not is_within(path, self._kept)) or is_system(path):
             return True
         if flags & (os.O_WRONLY | os.O_TRUNC | os.O_APPEND | os.O_EXCL):
-            self.changed(path)
+            if not (flags & os.O_EXCL and os.path.lexists(path)):  # else it is going to fail
+                self._write(path)
             return True
         source, is_bytecode = _BYTECODE.subn(r"/\1.py", path)
         if is_bytecode and not is_library(path):
             # Python trusts bytecode by its source's size and second, so it may run code that has been edited away.
-            return is_within(path, self._kept) and self.opened(source, flags)
+            return is_within(path, self._kept) and self._log(source, flags)
         if not _BOOKKEEPING.search(source):
             self._read(source, flags)
         return True
 
-    def changed(self, path: str) -> None:
+    def _write(self, path: str) -> None:
         if not is_within(path, self._ignored) and not _BOOKKEEPING.search(path):
             self._add(path, WRITE)
 
@@ -88,7 +97,7 @@ class AccessLog:
                     self._add(path, WRITE)
         except OSError:
             if flags & os.O_CREAT:
-                self.changed(path)
+                self._write(path)
             elif not os.path.exists(path):
                 self._add(path, READ, ABSENT, ABSENT)
 

@@ -5,33 +5,31 @@ Each call runs in a fork, so that it meets the tracker as it was imported, and a
 
 from __future__ import annotations
 
-import fcntl
-import gc
 import json
 import os
-import random
 import resource
 import sys
 import time
 import traceback
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from tragap_accesses import is_library
 from tragap_calls import Misuse, load, read_input, save_edges, save_tracking, wishes
-
-_FORK_SAFE_THREADS = ("jemalloc_bg_thd",)
+from tragap_forks import Forks, can_fork
 
 
 def serve(reference: str, requests: Any, replies: Any) -> None:
     def reply(**message: Any) -> None:
-        _flush()
         print(json.dumps(message), file=replies, flush=True)
 
+    forks = Forks()
+    sys.meta_path.append(_MissingModules)
     try:
         function = load(reference)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return reply(cause=_report(error))
     reply(wishes=wishes(function))
     inputs: dict[str, tuple[str, Any]] = {}
@@ -48,35 +46,25 @@ def serve(reference: str, requests: Any, replies: Any) -> None:
         reply()  # what was read so far counts for every later call
         requests.readline()
         outcome = os.path.join(request["folder"], "outcome.json")
-        if not _can_fork():
+        if not can_fork():
             _call(function, inputs, request, outcome)
+            forks.flush()
             return reply(status=0, is_last=True)
-        state, offsets = random.getstate(), _offsets()
-        gc.freeze()  # else each fork's collector would walk, and so copy, all that was imported
-        _flush()
-        pid = os.fork()
-        if not pid:
-            random.setstate(state)  # a fork reseeds it, which would undo a seed set on import
-            _call_and_exit(function, inputs, request, outcome)
-        status = os.waitpid(pid, 0)[1]
-        for descriptor, offset in offsets.items():
-            os.lseek(descriptor, offset, os.SEEK_SET)
+        status = forks.run(partial(_call, function, inputs, request, outcome))
         with suppress(OSError, ValueError), open(outcome) as file:
             libraries = json.load(file).get("libraries", [])
-        reply(status=-os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status), is_last=False)
+        reply(status=status, is_last=False)
 
 
-def _call_and_exit(*call: Any) -> None:
-    status = 1
-    try:
-        _call(*call)
-        status = 0
-    except SystemExit as error:
-        status = error.code if isinstance(error.code, int) else int(error.code is not None)
-        traceback.print_exc()
-    finally:
-        _flush()
-        os._exit(status)
+class _MissingModules:
+    """Tries to open what an import did not find, so that the log has it, and the tracker reruns once it is there."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> None:
+        for folder in () if path else sys.path:
+            for file in (f"{name}.py", f"{name}/__init__.py"):
+                with suppress(OSError, TypeError):
+                    open(os.path.join(folder, file)).close()
 
 
 def _call(function: Any, inputs: dict[str, tuple[str, Any]], request: dict[str, Any], outcome: str) -> None:
@@ -91,7 +79,7 @@ def _call(function: Any, inputs: dict[str, tuple[str, Any]], request: dict[str, 
             "peak": max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)),
         }
         (save_edges if first == "detections" else save_tracking)(returned, request["folder"])
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         facts = {"cause": _report(error)}
     if surroundings == (dict(os.environ), sys.path):  # else it may have prepared for what it imported
         files = {name: vars(module).get("__file__") for name, module in _modules() if name not in known}
@@ -111,46 +99,10 @@ def _import_ahead(libraries: list[str]) -> None:
             import_module(libraries.pop(0))
 
 
-def _offsets() -> dict[int, int]:
-    """Of the files that were opened for reading on import. A fork shares them, and moves them for the next."""
-    offsets = {}
-    for descriptor in map(int, os.listdir("/proc/self/fd")):
-        with suppress(OSError):  # a pipe, or the listing's own
-            if fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE != os.O_WRONLY:
-                offsets[descriptor] = os.lseek(descriptor, 0, os.SEEK_CUR)
-    return offsets
-
-
-def _can_fork() -> bool:
-    """Not once there are threads, as CUDA, JAX and Java start: a fork would lack them, and hang or crash."""
-    if not os.path.isdir("/proc/self/task"):
-        return False
-    if _threads() > 1:  # OpenBLAS stops its own at a fork, and starts them again when it needs them
-        pid = os.fork()
-        if not pid:
-            os._exit(0)
-        os.waitpid(pid, 0)
-    return _threads() == 1
-
-
-def _threads() -> int:
-    count = 0
-    for thread in os.listdir("/proc/self/task"):
-        with suppress(OSError), open(f"/proc/self/task/{thread}/comm") as name:
-            count += name.read().strip() not in _FORK_SAFE_THREADS
-    return count
-
-
-def _report(error: Exception) -> str:
+def _report(error: BaseException) -> str:
     traceback.print_exc()
     text = " ".join(str(error).split())
     return text if isinstance(error, Misuse) else f"{type(error).__name__}: {text}"
-
-
-def _flush() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError):
-            stream.flush()
 
 
 if __name__ == "__main__":
