@@ -107,6 +107,13 @@ def test_frames_with_no_file_stay_in_place_when_thinned(project):
     assert (len(whole), whole) == (4, gappy)
 
 
+def test_a_radius_needs_a_real_scale(data, project):
+    geff = f"{data}/ecoli-trackmate/Ecoli_growth_on_agar_pad.geff"
+    project.config["datasets"]["cells"] = {"truth": geff, "radius": 3}
+    project.run(jobs_only=True)
+    assert project.table("scores").note.str.contains("give pixel_size to use a radius").all()
+
+
 def test_a_linker_learns_nothing_from_the_rows(project):
     rng = np.random.default_rng(0)
     start = rng.uniform(0, 1000, (200, 2))

@@ -30,6 +30,7 @@ class Facts(Struct):
     shaped_markers: int = 0
     first_number: int = 0  # in the name of the truth's first file
     pixel_size: list[float] | None = None
+    unscaled: str = ""  # the truth's source, if neither side's files give the size of a pixel
     first_frame: int = 0  # of the truth, from which frames are thinned
 
 
@@ -56,7 +57,8 @@ class Measured:
         if not objects.has_masks:
             return Points(f"the {name}", objects.frame, objects.centre, objects.label)
         movie = ArchivedMovie(self._root / (side.runs_in or self.name), name, f"the {name}")
-        movie.pixel_size = self.facts.pixel_size
+        movie.pixel_size, movie.has_made_up_scale = self.facts.pixel_size, bool(self.facts.unscaled)
+        movie.source = self.facts.unscaled or movie.source
         return movie
 
 

@@ -11,6 +11,7 @@ from .._util.arrays import Array, follow
 from ..measures.detections import Detections
 from ..measures.matched import Matched
 from ..measures.rules import Rules
+from ..pixels.movie import check_scale
 from ..trackers.shuffle import shuffled_order
 from ..tracks.graph import Graph
 from . import kept
@@ -37,6 +38,8 @@ class Matcher:
         self.measured, tables, rules = measured, measured.tables, dict(scoring.rules)
         if not tables.truth.has_masks and not tables.result.has_masks:  # as the perfect segmentation of points is
             rules |= {"border": 0, "matcher": None}
+        if measured.facts.unscaled and Rules(**rules).needs_geometry:
+            check_scale("to use a radius or a border", measured.truth)
         truth = Graph.from_labels(tables.truth, dict(measured.facts.truth.lineage or ()), scoring.convention)
         self.detections = Detections(tables, truth, Rules(**rules))
 

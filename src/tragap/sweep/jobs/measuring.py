@@ -81,6 +81,8 @@ def _against_files(settling: Settling, task: MeasureTask, archive: Archive) -> N
     first, size = first_frame(masks), getattr(masks, "pixel_size", None)
     facts = Facts(Side("", None), Side("", None), first_frame=first, first_number=getattr(masks, "first_number", 0))
     other: Any = result.masks if result else task.truth.outlines and open_segmentation(task.truth.outlines.path)
+    if all(getattr(side, "has_made_up_scale", False) for side in (masks, masks if other is None else other)):
+        facts.unscaled = masks.source
     # A tracker that made its own masks was given the thinned images.
     is_thinned = every == 1 or bool(task.run and task.is_tracked)
     if not is_thinned and other is not None:  # frames with no file must be in place before every nth is taken
