@@ -166,10 +166,33 @@ def test_a_crash_is_shown_once_and_is_no_tie(tmp_path, browse):
 
 def test_a_sweep_in_which_everything_failed_has_a_page(tmp_path, browse):
     runs = Runs()
-    runs.add(tiny("1 1"), tiny("1 1"), dataset="flawless")
-    runs.add(tiny("1 1"), "unreadable", dataset="lost")
+    runs.add(tiny("1 1"), tiny("1 1"))
+    runs.rows[0] |= {"status": "failed", "note": "unreadable"}
     page = browse(runs.report(tmp_path))
     assert "unreadable" in page.inner_text("#failures") and "No incident" in page.inner_text(".tally")
+
+
+@pytest.mark.filterwarnings("ignore::tragap.InputWarning")
+def test_odd_results_are_drawn_too(tmp_path, browse):
+    def points(*rows, edges=()):
+        return tragap.Tracks(pd.DataFrame(rows, columns=list("tzyx")), edges)
+
+    runs, (masks, _) = Runs(rank_by="division_f1", baseline="mine"), tiny("12 12")
+    far = points((4, -5, -900, 0.01), (5, -5, -900, 0.02), (5, 1e7, 1e7, 1e7), edges=[(0, 1)])
+    cases = {
+        "empty": ((masks[:, None], {}), (0 * masks[:, None], {}), None),
+        "one frame": (tiny("12"), tiny("1."), None),
+        "points on masks": ((masks, {}), tragap.Tracks(pd.DataFrame({"t": [0, 1], "y": [0, 50], "x": 0}), []), None),
+        "far and late": (far, points((4, -5, -900, 0.01), (5, -5, -900, 0.02)), 1),
+    }
+    for dataset, (truth, result, radius) in cases.items():
+        runs.add(truth, truth, dataset=dataset, radius=radius)
+        runs.add(truth, result, "mine", dataset=dataset, radius=radius)
+    runs.add(far, points((4, -5, -900, 0.01), (9, 0, 0, 0)), "longer", dataset="far and late", radius=1)
+    page = browse(runs.report(tmp_path))
+    assert set(filter_incidents(page, who="baseline").dataset) == set(cases)
+    assert assert_all_show_their_fault(page) == len(filter_incidents(page))
+    assert "Trackers are ranked by division F1" in page.inner_text("#leaderboard")
 
 
 NAMES = ["a_b&c", "=1+1", "</script><i>x</i>", "@$\\frac$ {a}|[b]%#~^", 'tab\t"é" β 细胞']

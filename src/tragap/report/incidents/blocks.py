@@ -33,7 +33,7 @@ class Blocks:
     extent: Array  # of a frame, in pixels
 
     @classmethod
-    def of(cls, result: Result, *, markers: bool) -> "Blocks":
+    def of(cls, result: Result, frames: int, *, markers: bool) -> "Blocks":
         truth, found = result.matched.tables.truth, result.matched.tables.result
         cell = cell_size(result, markers=markers)
         step = max(1, round(cell[-1] / _CELL))
@@ -44,20 +44,23 @@ class Blocks:
         if len(frame := max(truth.shape, found.shape, key=len)):
             low, high = np.zeros(len(frame)), frame - 1
         size = np.array([*(ceil(depth / 2) for depth in cell[:-2]), step * BLOCK, step * BLOCK])
-        while truth.frames * prod(((high - low) // size + 1).tolist()) > max(_MOST_BLOCKS, truth.frames):
+        while frames * prod(((high - low) // size + 1).tolist()) > max(_MOST_BLOCKS, frames):
             size *= 2
         first = (low // size).astype(int)
         counts = (high // size - first + 1).astype(int).tolist()
-        return cls(cell, step, size, first, (truth.frames, *counts), high - low + 1)
+        return cls(cell, step, size, first, (frames, *counts), high - low + 1)
 
     def at(self, frame: Array, position: Array) -> tuple[Array, ...]:
         """An index into an array of `shape`."""
-        return frame, *((position // self.size).astype(int) - self.first).clip(0, np.array(self.shape[1:]) - 1).T
+        index = np.column_stack([frame, position // self.size - self.first])
+        return tuple(index.clip(0, np.array(self.shape) - 1).astype(int).T)
 
     def regions(self, incidents: pd.DataFrame, low: Array, high: Array) -> Iterator[list[tuple[slice, ...]]]:
         """For each incident, the blocks that its pictures reach into, given the box that its errors span."""
         reach = self.cell * np.array([*[0.6] * (len(self.cell) - 2), 2, 2])
-        starts, stops = (np.transpose(self.at(low, corner)[1:]).tolist() for corner in (low - reach, high + reach))
+        starts, stops = (
+            np.transpose(self.at(np.zeros(len(low)), corner)[1:]).tolist() for corner in (low - reach, high + reach)
+        )
         for begin, end, start, stop in zip(*shown_frames(incidents, self.shape[0]), starts, stops, strict=True):
             space, half = [slice(a, b + 1) for a, b in zip(start, stop, strict=True)], MOST_FRAMES // 2
             times = [(begin, end)] if end - begin <= MOST_FRAMES else [(begin, begin + half), (end - half, end)]

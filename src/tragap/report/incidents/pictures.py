@@ -33,7 +33,8 @@ class MoviePlan:
         self._incidents, self._errors, self._results, self._markers = incidents, errors, results, markers
         result = results[incidents["entry"].iat[0]]()
         truth = result.matched.tables.truth
-        blocks = self._blocks = Blocks.of(result, markers=markers)
+        frames = max(truth.frames, incidents["last"].max() + 1)  # another result's points may go on for longer
+        blocks = self._blocks = Blocks.of(result, frames, markers=markers)
         box = errors.boxes(result.matched.pairing.truth, truth.centre)
         self._regions = list(blocks.regions(incidents, *box))
         self._turn = np.full(blocks.shape, _NEVER, np.int32)
@@ -42,10 +43,10 @@ class MoviePlan:
             for region in self._regions[place]:
                 self._turn[region] = turns[place]
         each, each_frame = blocks.bytes_of_images() if "images" in result.frame_files() else (0, 0)
-        frame_turn = self._turn.reshape(truth.frames, -1).min(axis=1)
+        frame_turn = self._turn.reshape(frames, -1).min(axis=1)
         turn = np.r_[self._turn.ravel(), frame_turn, turns]
         size = blocks.bytes_of_objects(truth, len(results), mask_sets).ravel() + each
-        size = np.r_[size, np.full(truth.frames, each_frame), _BYTES_AN_ERROR * incidents["errors"]]
+        size = np.r_[size, np.full(frames, each_frame), _BYTES_AN_ERROR * incidents["errors"]]
         self.turns, self.sizes = turn[turn < _NEVER], size[turn < _NEVER]
 
     def excerpt(self, last: int) -> tuple[dict[str, Any] | None, pd.DataFrame]:

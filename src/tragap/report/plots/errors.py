@@ -45,7 +45,7 @@ def by_length(subject: Subject) -> Iterator[Plot]:
     canvas = _lines(subject, title, "length in frames", "share without an error")
     for entry, rows in subject.details.by_length.groupby(ENTRY, sort=False):
         length, correct, total = rows[["length", "correct", "total"]].to_numpy(float).T
-        canvas.axes.plot(length, correct / np.where(total, total, np.nan), **_style(subject, entry))
+        canvas.axes.plot(length, correct / np.where(total, total, np.nan), **_style(subject, entry, len(rows)))
     canvas.axes.set_ylim(-0.03, 1.03)
     caption = "The share of true lineage stretches of each length that are followed without an error."
     yield Plot("by_length", title, caption, canvas.svg())
@@ -54,11 +54,12 @@ def by_length(subject: Subject) -> Iterator[Plot]:
 def over_time(subject: Subject) -> Iterator[Plot]:
     title, errors, lengths = "Errors over time", subject.details.errors, np.array([*subject.details.frames.values()])
     canvas = _lines(subject, title, "frame", "cost")
-    movies = (lengths[:, None] > np.arange(lengths.max())).sum(axis=0)
     rows, frame, cost = errors.groupby(ENTRY).indices, errors["frame"].to_numpy(int), errors["cost"].to_numpy(float)
+    # A result of points may go on after its truth has ended.
+    movies = (lengths[:, None] > np.arange(max(lengths.max(), frame.max(initial=0) + 1))).sum(axis=0).clip(1)
     for entry in subject.entries:
         own = rows.get(entry, [])
-        style = _style(subject, entry) | {"linewidth": 1.1}
+        style = _style(subject, entry, len(movies)) | {"linewidth": 1.1}
         canvas.axes.plot(np.bincount(frame[own], cost[own], len(movies)) / movies, **style)
     caption = "The cost of the errors in each frame, averaged over the movies that have that frame."
     yield Plot("over_time", title, caption, canvas.svg())
@@ -70,6 +71,7 @@ def _lines(subject: Subject, title: str, x: str, y: str) -> Canvas:
     return canvas
 
 
-def _style(subject: Subject, entry: tuple[str, str]) -> dict[str, Any]:
+def _style(subject: Subject, entry: tuple[str, str], points: int) -> dict[str, Any]:
     """A few markers along the line, staggered so that those of lines that coincide can all be seen."""
-    return subject.looks.entry(*entry) | {"markevery": (0.04 * (1 + subject.entries.index(entry) % 7), 0.3)}
+    step = 1 + points // 4
+    return subject.looks.entry(*entry) | {"markevery": (subject.entries.index(entry) * (1 + step // 7) % step, step)}
