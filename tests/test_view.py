@@ -23,6 +23,7 @@ from sweeps import FORK
 TRUTH, RESULT = "1..4 1..4 23.4 23.4 23.4 2<1 3<1", "7..8 7..8 76.8 76.. 76.9"
 
 
+@pytest.mark.filterwarnings("ignore:`json_encoders`")  # from within napari
 def test_frames_load_on_demand():
     gt, pred, gt_lineage, _ = pair(TRUTH, RESULT)
     truth, read = HeldMovie(gt, "the truth"), []

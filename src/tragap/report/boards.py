@@ -4,9 +4,11 @@ from math import isnan, nan
 from typing import Any, NamedTuple
 
 from ..analysis.names import ALL, PERFECT
+from ..analysis.verdicts import THESE_MOVIES
 from .findings import Findings
 from .words import counted, number, place
 
+STAR = f"* On {THESE_MOVIES} only."
 Row = dict[str, Any]
 _MAIN_MEASURES, _MOST_MEASURES = ("tra", "det", "lnk", "division_f1", "tra_bridged"), 4
 
@@ -70,3 +72,8 @@ def interval(row: Row) -> str:
 
 def verdict(row: Row) -> str:
     return "failed" if row["failed"] else "baseline" if row["is_baseline"] else str(row["verdict"])
+
+
+def starred(verdict: str) -> str:
+    """A verdict for a narrow column, to be explained by `STAR`."""
+    return verdict.replace(f" on {THESE_MOVIES}", "*")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from .boards import Board, Row, interval, verdict
+from .boards import STAR, Board, Row, interval, starred, verdict
 from .findings import Findings
 from .sentences import preamble
 from .words import listed, measure_name, number
@@ -17,7 +17,7 @@ from .words import listed, measure_name, number
 _TEX_OPENING = r"""% tragap
 % Compiles alone, and can be \input into a paper. It needs no package.
 \expandafter\ifx\csname @nodocument\endcsname\relax\def\tragapend{}\else
-\documentclass{article}\textwidth=17cm\oddsidemargin=-0.5cm\def\tragapend{\end{document}}\begin{document}\fi
+\documentclass{article}\textwidth=19cm\oddsidemargin=-1.5cm\def\tragapend{\end{document}}\begin{document}\fi
 """
 _TEX_SIGNS = {sign: f"\\{sign}" for sign in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -90,7 +90,7 @@ def _tables(
         for row in rows:
             values = (bold(text) if (text := number(row[name])) == best.get(name) else escaped(text) for name in scores)
             name = [escaped(text) for text in ("" if pd.isna(row["rank"]) else str(row["rank"]), row["tracker"])]
-            table.append([*name, *values, *map(escaped, (_difference(row), verdict(row)))])
+            table.append([*name, *values, *map(escaped, (_difference(row), starred(verdict(row))))])
         yield _Table(escaped(_caption(findings, board)), "rl" + "r" * (len(scores) + 1) + "l", table)
 
 
@@ -102,7 +102,8 @@ def _caption(findings: Findings, board: Board) -> str:
         else "Means over movies, each scored at the setting that is best on the others."
     )
     against = f"The difference is in {measure_name(findings.rank_by)}, against {baselines}." if baselines else ""
-    return " ".join([f"{board.title}.", tuning, against, *board.notes, *preamble(findings)])
+    star = [STAR] if any(starred(row["verdict"]) != row["verdict"] for row in board.rows) else []
+    return " ".join([f"{board.title}.", tuning, against, *star, *board.notes, *preamble(findings)])
 
 
 def _difference(row: Row) -> str:

@@ -10,6 +10,7 @@ from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
 from ..._util.naming import slug
 from ...analysis.scores import Key
+from ..boards import STAR, starred
 from .canvas import INK, MOST_VECTOR_MOVIES, Canvas, rows_height, short
 from .plot import ENTRY, Plot, Subject
 
@@ -68,7 +69,7 @@ def differences(subject: Subject) -> Iterator[Plot]:
         axes.plot([row.low, row.difference, row.high], [place - 0.05] * 3, markevery=[1], **style | {"markersize": 5})
     canvas.name_rows(
         [
-            f"{short(row.tracker, 18)} on {short(row.segmentation, 14)}: {row.verdict.replace(' on these movies', '*')}"
+            f"{short(row.tracker, 18)} on {short(row.segmentation, 14)}: {starred(row.verdict)}"
             for row in compared.itertuples()
         ]
     )
@@ -76,7 +77,7 @@ def differences(subject: Subject) -> Iterator[Plot]:
         "A mark for each movie, at held-out settings, below the mean and its 95% interval. Right of zero, the tracker "
         f"is ahead. The grey band is the margin of {margin:g}."
     )
-    star = " * On these movies only." if compared["verdict"].str.endswith("these movies").any() else ""
+    star = f" {STAR}" if any(starred(verdict) != verdict for verdict in compared["verdict"]) else ""
     yield Plot("differences", title, caption + star, canvas.svg())
 
 
