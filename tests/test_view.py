@@ -33,7 +33,7 @@ def test_frames_load_on_demand():
     made = {options["name"]: options | {"data": data} for data, options, _ in made}
     assert len(read) == 1  # for the size of a cell
     read.clear()
-    assert np.array_equal(made["truth"]["data"][4], gt[4]) and read == [4]
+    assert np.array_equal(made["truth"]["data"][4].compute(), gt[4]) and read == [4]
     assert made["truth tracks"]["graph"] == {2: [1], 3: [1]}
 
 
