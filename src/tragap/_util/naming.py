@@ -29,3 +29,7 @@ def slug(name: str) -> str:
 def folder_name(name: str) -> str:
     """A name as it is, unless it cannot name a folder."""
     return slug(name) if "/" in name or name in (".", "..") else name
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

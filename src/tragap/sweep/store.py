@@ -68,10 +68,11 @@ class Store:
             self._reads[name] = self.load(f"{layout.READS}/{name}.json", Reads)
         return self._reads[name]
 
-    def save_reads(self, name: str, reads: Reads) -> str:
-        if self._reads.get(name) is not reads:
-            self.save(f"{layout.READS}/{name}.json", reads)
-        self._reads[name] = reads
+    def save_reads(self, reads: Reads) -> str:
+        name = next((name for name, known in self._reads.items() if known is reads), None)
+        if name is None:
+            self._reads[name := reads.name] = reads
+            self.refresh_reads(name)
         return name
 
     def refresh_reads(self, name: str) -> None:

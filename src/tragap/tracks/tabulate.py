@@ -96,7 +96,7 @@ def outside_notes(tables: Tables) -> list[str]:
 def fitted_to(side: Any, other: Masks | Points) -> Any:
     """One side, with what its files leave open, such as its length, taken from the other."""
     if isinstance(side, Movie) and isinstance(other, Points):
-        other = np.broadcast_to(0, (max(int(other.frame.max(initial=-1)) + 1, len(side)), *side.shape[1:]))
+        other = np.broadcast_to(0, (max(int(other.frame.max(initial=0)) + 1, len(side)), *side.shape[1:]))
     return side if isinstance(other, Points) else fitted(side, other)
 
 

@@ -76,35 +76,49 @@ def _fault_of(truth: Source) -> str | None:
 
 
 def _against_files(settling: Settling, task: MeasureTask, archive: Archive) -> None:
-    whole, result, every = open_source(task.truth.source), _open_result(settling, task), task.truth.every
-    masks: Any = whole.masks
-    first, size = first_frame(masks), getattr(masks, "pixel_size", None)
-    facts = Facts(Side("", None), Side("", None), first_frame=first, first_number=getattr(masks, "first_number", 0))
-    other: Any = result.masks if result else task.truth.outlines and open_segmentation(task.truth.outlines.path)
-    if all(getattr(side, "has_made_up_scale", False) for side in (masks, masks if other is None else other)):
-        facts.unscaled = masks.source
+    whole, result, outlines = open_source(task.truth.source), _open_result(settling, task), task.truth.outlines
+    other = result.masks if result else open_segmentation(outlines.path) if outlines else None
+    facts = _facts_of(whole.masks, other)
     # A tracker that made its own masks was given the thinned images.
-    is_thinned = every == 1 or bool(task.run and task.is_tracked)
-    if not is_thinned and other is not None:  # frames with no file must be in place before every nth is taken
-        masks = fitted_to(masks, other := fitted_to(other, masks))
-    truth, lineage = thin_tracking(masks, whole.lineage, every, first)
-    other = truth if other is None else other if is_thinned else thin(other, every, first)
+    is_thinned = task.truth.every == 1 or bool(task.run and task.is_tracked)
+    truth, lineage, other = _thinned(whole, other, task.truth.every, is_thinned)
     runs_in = settling.done(task.run).file if task.run and is_thinned else ""
     watch = _Watcher(archive, stores_result=not runs_in)
     options: dict[str, Any] = {"geometry": True, "motion": True, "seg_truth": _seg_truth(task, facts.first_number)}
-    if result is None and other is not truth:
+    if outlines and not result:
         tables = scan(watch.over(perfect := PerfectMasks(truth, other)), **options)
         facts.shaped_markers, facts.is_outlined = perfect.shaped, perfect.outlined > 0
     else:
         tables = tabulate(truth, other, watch=watch, **options)
     if not len(tables.truth):
         raise InputError("the truth is empty")
-    notes = (whole.notes(tables.truth) if every == 1 else []) + outside_notes(tables)
+    notes = (whole.notes(tables.truth) if task.truth.every == 1 else []) + outside_notes(tables)
     facts.truth = Side("", list(lineage.items()), notes, _file_names(truth, tables.truth))
     facts.result = _side(result if task.is_tracked else None, runs_in, tables)
     facts.result.files = [] if task.run else _file_names(other, tables.result)
-    facts.content, facts.pixel_size = watch.content(tables.result), None if size is None else list(map(float, size))
+    facts.content = watch.content(tables.result)
     put_measured(archive, tables, facts)
+
+
+def _facts_of(truth: Movie | Points, other: Movie | Points | None) -> Facts:
+    facts = Facts(Side("", None), Side("", None), first_frame=first_frame(truth))
+    if isinstance(truth, Movie):
+        facts.first_number = truth.first_number
+        facts.pixel_size = None if truth.pixel_size is None else list(map(float, truth.pixel_size))
+        if truth.has_made_up_scale and (other is None or getattr(other, "has_made_up_scale", False)):
+            facts.unscaled = truth.source
+    return facts
+
+
+def _thinned(whole: Tracking, other: Any, every: int, is_other_thinned: bool) -> tuple[Any, dict[int, int], Any]:
+    """The truth, its lineage and the other side, which without one is the truth itself."""
+    masks: Any = whole.masks
+    first = first_frame(masks)
+    if other is not None and not is_other_thinned:
+        other = fitted_to(other, masks)  # frames with no file must be in place before every nth is taken
+        masks, other = fitted_to(masks, other), thin(other, every, first)
+    truth, lineage = thin_tracking(masks, whole.lineage, every, first)
+    return truth, lineage, truth if other is None else other
 
 
 def _against_input(settling: Settling, task: MeasureTask, archive: Archive) -> None:

@@ -20,24 +20,27 @@ _LEAST_RUN, _MOST_RUN = 1e7, {True: 5e8, False: 2e9}  # by whether the job goes 
 _MOST_MINUTES = 240  # so that a job of several runs fits the queues that one run would
 
 
-def measuring_batches(items: Sequence[Item], sizes: Sequence[Size], cores: int) -> list[list[Item]]:
+def split(items: Sequence[Item], sizes: Sequence[Size], cores: int, program: Runnable | None) -> list[list[Item]]:
+    """Runs of a program, or else measuring."""
+    if program:
+        return _split_runs(items, sizes, cores, program)
     weights = [size.weight for size in sizes]
-    return _split(items, weights, _MOST_MEASURED, min(cores, ceil(sum(weights) / _WORTH_A_JOB)))
+    return _cut(items, weights, _MOST_MEASURED, min(cores, ceil(sum(weights) / _WORTH_A_JOB)))
 
 
-def run_batches(items: Sequence[Item], sizes: Sequence[Size], cores: int, program: Runnable) -> list[list[Item]]:
+def _split_runs(items: Sequence[Item], sizes: Sequence[Size], cores: int, program: Runnable) -> list[list[Item]]:
     most, keys = _MOST_RUN[not cores], program.keys
     runs = keys.get("runs_per_job")
     if not runs and not cores and "runtime" in program.rule.given:  # which is the time of one run
         runs = 1
     if runs:
-        return _split(items, [1] * len(items), runs, 0)
+        return _cut(items, [1] * len(items), runs, 0)
     least = max(_LEAST_RUN, 0 if cores else most * keys.get("timeout", 0) / 60 / _MOST_MINUTES)
     weights = [max(least, size.weight) for size in sizes]
-    return _split(items, weights, most, cores // program.rule.threads)
+    return _cut(items, weights, most, cores // program.rule.threads)
 
 
-def _split(items: Sequence[Item], weights: Sequence[float], most: float, parts: int) -> list[list[Item]]:
+def _cut(items: Sequence[Item], weights: Sequence[float], most: float, parts: int) -> list[list[Item]]:
     """Consecutive items, in `parts` about equal batches or in as many more as keep each within `most`."""
     total, places, passed = sum(weights), [], 0.0
     if parts * most >= total:

@@ -4,12 +4,16 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from ..._util.digests import digest
+from ..._util.naming import counted
 from .. import layout, versions
 from ..jobs.records import Job, MeasureJob, PerfectJob, RunJob, ScoreJob
 from ..store import Store
 from ..tasks import MeasureTask, ScoreTask, Task
 from . import batches
+from .programs import Runnable
 from .work import SCORE, Group, Step, Work
 
 
@@ -43,39 +47,15 @@ class JobPlanner:
         return list(jobs.values())
 
     def _of_group(self, work: Work, group: Group, cores: int) -> Iterator[Job]:
-        tasks: list[Any] = list(work.groups[group].values())
-        sizes = [work.sizes[task.id] for task in tasks]
+        tasks = list(work.groups[group].values())
         program = work.programs[group.rule] if group.step in (Step.SEGMENT, Step.LINK) else None
-        environment = [self._named(program.environment, [])] if program and program.environment else []
-        yield from environment
-        split = (
-            batches.run_batches(tasks, sizes, cores, program)
-            if program
-            else batches.measuring_batches(tasks, sizes, cores)
-        )
-        for batch in split:
+        if program and program.environment:
+            yield self._named(program.environment, [])
+        for batch in batches.split(tasks, [work.sizes[task.id] for task in tasks], cores, program):
             sizes = [work.sizes[task.id] for task in batch]
-            movies = _counted(len({task.slot.rpartition("/")[0] for task in batch}), "movie")
-            common: dict[str, Any] = {"rule": group.rule, "tasks": batch, **batches.requests(sizes, program)}
-            job: Job
-            if program:
-                what = f"Running {program.name} on {movies} ({_counted(len(batch), 'run')})"
-                job = RunJob(what=what, program=program.program, data=program.files, **common)
-                job.needs = [created.receipt for created in environment]
-            elif group.step == Step.MEASURE:
-                job = MeasureJob(what=f"Measuring {movies}", data=list(dict.fromkeys(_paths(batch))), **common)
-            else:
-                job = PerfectJob(what=f"Writing the perfect segmentation of {movies}", **common)
-            yield self._named(job, batch)
+            yield self._named(replace(_job(group, batch, program), **batches.requests(sizes, program)), batch)
             if later := [task for first in batch for task in work.followers.get(first.id, {}).values()]:
-                scoring = ScoreJob(
-                    rule=SCORE.name,
-                    what=f"Scoring {program.name + ' on ' if program else ''}{movies}",
-                    results=[task for task in later if isinstance(task, MeasureTask)],
-                    tasks=[task for task in later if isinstance(task, ScoreTask)],
-                    **batches.requests(sizes),  # type: ignore[arg-type]
-                )
-                yield self._named(scoring, later)
+                yield self._named(replace(_score_job(later, program), **batches.requests(sizes)), later)
 
     def _named(self, job: Job, tasks: Sequence[Task]) -> Job:
         """The name ends in a digest of all that is known beforehand, and a generation.
@@ -99,11 +79,36 @@ class JobPlanner:
         return job
 
 
+def _job(group: Group, tasks: list[Any], program: Runnable | None) -> Job:
+    if program:
+        return RunJob(
+            rule=group.rule,
+            what=f"Running {program.name} on {_movies(tasks)} ({counted(len(tasks), 'run')})",
+            needs=[program.environment.receipt] if program.environment else [],
+            data=program.files,
+            program=program.program,
+            tasks=tasks,
+        )
+    if group.step == Step.MEASURE:
+        data = list(dict.fromkeys(_paths(tasks)))
+        return MeasureJob(rule=group.rule, what=f"Measuring {_movies(tasks)}", data=data, tasks=tasks)
+    return PerfectJob(rule=group.rule, what=f"Writing the perfect segmentation of {_movies(tasks)}", tasks=tasks)
+
+
+def _score_job(tasks: list[Task], program: Runnable | None) -> Job:
+    return ScoreJob(
+        rule=SCORE.name,
+        what=f"Scoring {program.name if program else 'the stitcher'} on {_movies(tasks)}",
+        results=[task for task in tasks if isinstance(task, MeasureTask)],
+        tasks=[task for task in tasks if isinstance(task, ScoreTask)],
+    )
+
+
 def _paths(tasks: Sequence[MeasureTask]) -> Iterator[str]:
     for task in tasks:
         for source in filter(None, (task.truth.source, task.truth.outlines, task.truth.seg_truth, task.files)):
             yield from source.paths
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+def _movies(tasks: Sequence[Task]) -> str:
+    return counted(len({task.slot.rpartition("/")[0] for task in tasks}), "movie")
