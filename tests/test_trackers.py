@@ -274,6 +274,7 @@ def test_timings_and_the_tracks_target(project):
         planned(project)
 
 
+@pytest.mark.slow
 def test_a_baseline_runs_on_the_masks_of_others_and_the_gate_fails_last(project):
     project.simulate(movies=3, speed=3).pop("segmentations")
     project.config |= {"baseline": "fork", "fail_if_worse": True}

@@ -4,9 +4,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .._util.naming import ALL, STITCHERS
 from .._util.problems import InputError, check_choice, check_number
 from ..measures.catalog import SCORES
-from .names import ALL, STITCHERS
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from .._util.arrays import Array
+from .._util.naming import ALL, PERFECT, STITCHERS
 from .interval import OutOfBag, interval, out_of_bag, tuned_in_bag
-from .names import ALL, KEYS, PERFECT, STITCHERS
+from .names import KEYS
 from .scores import Grid, Key, Scores, mean
 from .tuning import NOISE, held_out, tuning_notes
 from .verdicts import BLIND_SPOTS, CANNOT_TELL, Verdict, hidden_gains, verdict

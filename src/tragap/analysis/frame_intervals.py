@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from .names import KEYS, frame_interval
+from .._util.naming import frame_interval
+from .names import KEYS
 from .verdicts import GOOD_ENOUGH, THESE_MOVIES, WORSE, kind_of
 
 

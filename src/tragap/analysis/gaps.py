@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from .._util.arrays import Array
+from .._util.naming import PERFECT
 from ..measures.aogm import score
-from .names import KEYS, PERFECT, SETTING
+from .names import KEYS, SETTING
 from .scores import Grid, Scores, mean
 from .tuning import best, held_out, tuning_notes
 

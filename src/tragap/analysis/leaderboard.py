@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .._util.arrays import Array
+from .._util.naming import ALL
 from .comparison import joined
 from .gaps import ranked
 from .interval import resampled
-from .names import ALL, KEYS, SETTING
+from .names import KEYS, SETTING
 from .scores import Grid, Scores, mean
 from .tuning import NOISE, best, held_out, tuning_notes
 

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from .._util.arrays import Array
+from .._util.naming import PERFECT, STITCHERS, frame_interval
 from .._util.problems import InputError
-from .names import KEYS, MARKERS, PERFECT, ROW, STITCHERS, frame_interval
+from .names import KEYS, MARKERS, ROW
 
 
 class Key(NamedTuple):

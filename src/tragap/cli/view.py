@@ -3,8 +3,9 @@
 from argparse import Namespace
 from collections.abc import Iterable
 
+from .._util.naming import PERFECT
 from .._util.problems import InputError, check_choice
-from ..analysis.names import PERFECT, ROW
+from ..analysis.names import ROW
 from ..io.raw import open_raw
 from ..pixels.movie import Movie
 from ..report.findings import find

@@ -3,12 +3,12 @@
 from math import isnan
 from typing import Any
 
+from .._util.naming import PERFECT, counted
 from ..analysis.gaps import why_no_twin
-from ..analysis.names import PERFECT
 from ..analysis.ranges import range_ends
 from ..analysis.scores import Key
 from .findings import Findings
-from .words import Sentence, counted, measure_name, number, params_words, place, subject
+from .words import Sentence, measure_name, number, params_words, place, subject
 
 _ADVICE = {
     "segmentation": "Work on segmentation.",

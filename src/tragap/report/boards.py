@@ -3,10 +3,10 @@
 from math import isnan, nan
 from typing import Any, NamedTuple
 
-from ..analysis.names import ALL, PERFECT
+from .._util.naming import ALL, PERFECT, counted
 from ..analysis.verdicts import THESE_MOVIES
 from .findings import Findings
-from .words import counted, number, place
+from .words import number, place
 
 STAR = f"* On {THESE_MOVIES} only."
 Row = dict[str, Any]

@@ -1,8 +1,8 @@
 """What a reader must know about a dataset's truth before trusting its numbers."""
 
-from ..analysis.names import PERFECT
+from .._util.naming import PERFECT, counted
 from .findings import Findings
-from .words import Sentence, counted, listed
+from .words import Sentence, listed
 
 _NOTE_LENGTH = 300
 

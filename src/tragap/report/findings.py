@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._util.naming import ALL
 from ..analysis import gaps as gap_tables
 from ..analysis.comparison import comparisons
 from ..analysis.frame_intervals import frame_intervals
 from ..analysis.leaderboard import leaderboard
-from ..analysis.names import ALL, KEYS, ROW, SETTING
+from ..analysis.names import KEYS, ROW, SETTING
 from ..analysis.scores import Scores
 from ..analysis.tuning import best, held_out
 from ..measures.aogm import resolve_weights

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from .._util.naming import ALL, PERFECT, counted, frame_interval
 from ..analysis import verdicts
 from ..analysis.frame_intervals import limit
-from ..analysis.names import ALL, KEYS, PERFECT, frame_interval
+from ..analysis.names import KEYS
 from ..analysis.scores import Key
 from ..analysis.tuning import best
 from ..analysis.verdicts import BETTER, CANNOT_TELL, GOOD_ENOUGH, MIXED, NEW_MOVIES, WORSE, kind_of
@@ -17,7 +18,7 @@ from ..measures.aogm import AOGM_WEIGHTS
 from .advice import search_limits, standing
 from .cautions import borders, cautions
 from .findings import Failure, Findings
-from .words import Sentence, counted, listed, measure_name, number, params_words, place, subject
+from .words import Sentence, listed, measure_name, number, params_words, place, subject
 
 _CLAIMS = {
     BETTER: ("better", "{tracker} is better than {baseline}"),

@@ -8,11 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.names import ALL, KEYS, PERFECT
+from .._util.naming import ALL, PERFECT, counted
+from ..analysis.names import KEYS
 from . import files, sentences
 from .advice import cause_words
 from .findings import Findings
-from .words import Sentence, counted, listed, measure_name, number, params_words
+from .words import Sentence, listed, measure_name, number, params_words
 
 HEIGHT, WIDTH = 48, 120
 _SHORTEST_CELL, _MOST_FAILURES, _MOST_NOTES = 10, 10, 4

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Mapping
 from math import floor, isnan, log10
 from typing import Any, NamedTuple
 
-from ..analysis.names import ALL, STITCHERS
+from .._util.naming import ALL, STITCHERS
 
 
 class Sentence(NamedTuple):
@@ -19,10 +19,6 @@ def number(value: float | None, signed: bool = False) -> str:
         return "n/a"
     digits = 1 - floor(log10(abs(value))) if 1e-8 < abs(value) < 0.001 else 4
     return f"{round(value, digits) + 0:{'+' if signed else ''}.{digits}f}".replace("-", "−")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Iterable[object], most: int = 10) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..._util.arrays import Array
-from ...analysis.names import PERFECT
+from ..._util.naming import PERFECT
 
 
 def turns(table: pd.DataFrame, shared: Iterable[Array]) -> tuple[Array, int]:

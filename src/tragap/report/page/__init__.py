@@ -11,7 +11,7 @@ import jinja2
 import yaml
 
 from ... import __version__
-from ...analysis.names import ALL, PERFECT
+from ..._util.naming import ALL, PERFECT, counted
 from ...measures.aogm import OPERATIONS
 from ...measures.causes import CAUSES
 from .. import sentences
@@ -20,7 +20,7 @@ from ..details import Details
 from ..findings import Findings
 from ..incidents.catalog import CONSTANTS, Catalog
 from ..plots import Plot, plots_of
-from ..words import counted, measure_name
+from ..words import measure_name
 from . import assets, breakdowns, leaders
 from .crashes import crashes
 

@@ -6,11 +6,11 @@ from math import floor, isnan
 import numpy as np
 import pandas as pd
 
-from ...analysis.names import ALL, PERFECT
+from ..._util.naming import ALL, PERFECT, counted
 from ...measures.causes import CAUSES
 from ..boards import Board
 from ..findings import Findings
-from ..words import counted, measure_name, place
+from ..words import measure_name, place
 from .leaders import meaning
 from .table import TRACKER, Cell, Column, Table, named, rank, score, text, tracker_cell
 

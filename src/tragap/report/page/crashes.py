@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ..._util.naming import counted
 from ..findings import Failure, Findings
-from ..words import counted, listed
+from ..words import listed
 
 _LOG_TAIL_BYTES, _MOST_LINES = 1500, 5
 

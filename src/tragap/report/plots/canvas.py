@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from ...analysis.names import PERFECT, STITCHERS
+from ..._util.naming import PERFECT, STITCHERS
 
 INK = "#333333"
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and then some of Paul Tol's.

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..._util.naming import counted
 from ..._util.problems import InputError
 from ..incidents.blocks import cell_size
 from ..incidents.grouping import group_errors
 from ..sweep import Result
-from ..words import counted
 from .layers import layers
 
 NEXT, PREVIOUS = "N", "Shift-N"
