@@ -71,8 +71,8 @@ def demo(work):
     ((_, rows), (_, printed), _) = rounds[0]
     agree("the demo", float(printed), rows[rows.tracker.str.endswith("stitcher")].tra.mean())
     ours, loop, built = (min(times) for times in zip(*((a[0], b[0], c) for a, b, c in rounds), strict=True))
-    costs("the demo, against simulating, tracking, scoring and building its report", ours, loop + built, 4)
-    costs("the demo, against simulating, tracking and scoring alone", ours, loop)
+    costs("the demo, against simulating, tracking and scoring alone", ours, loop, 4)
+    costs("the demo, against that and building its report", ours, loop + built)
 
 
 def upgrade(work):
