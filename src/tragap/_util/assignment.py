@@ -1,12 +1,5 @@
 """The one-to-one choice of pairs with the greatest total weight, on sparse candidates."""
 
-import sys
-from functools import cache
-from importlib import import_module
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
-from typing import Any
-
 import numpy as np
 
 from .arrays import Array, components, group_starts, largest, number
@@ -50,10 +43,12 @@ def _taken(node: Array, sure: Array) -> Array:
 
 
 def _solve(left: Array, right: Array, weight: Array) -> Array:
+    from scipy.optimize import linear_sum_assignment  # which takes longer to load than a movie to score
+
     left, right = number(left)[1], number(right)[1]
     offset = left.max() + 1
     distinct, group = number(components(left, right + offset, offset + right.max() + 1))
-    count, linear_sum_assignment = len(distinct), _dense_solver()
+    count = len(distinct)
     (row, rows), (column, columns) = _places(group[:offset], count), _places(group[offset:], count)
     order = np.argsort(group[left], kind="stable")
     row, column, weight = row[left[order]], column[right[order]], weight[order]
@@ -72,18 +67,6 @@ def _solve(left: Array, right: Array, weight: Array) -> Array:
     chosen = np.empty(len(order), bool)
     chosen[order] = partner[first_row[group[left[order]]] + row] == column
     return chosen
-
-
-@cache
-def _dense_solver() -> Any:
-    """SciPy's solver, from its own small module: all of scipy.optimize takes longer to load than a movie to score."""
-    scipy: Any = find_spec("scipy")
-    found: Any = PathFinder.find_spec("scipy.optimize._lsap", [f"{scipy.submodule_search_locations[0]}/optimize"])
-    if found is None or "scipy.optimize" in sys.modules:
-        return import_module("scipy.optimize").linear_sum_assignment
-    module = module_from_spec(found)
-    found.loader.exec_module(module)
-    return module.linear_sum_assignment
 
 
 def _places(group: Array, count: int) -> tuple[Array, Array]:

@@ -1,10 +1,10 @@
 """Notes on input that can be scored, but may not be what was meant. In Python they are warnings."""
 
+import inspect
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from types import FrameType
 from typing import Any
 
 _SHOWN = 20
@@ -32,8 +32,7 @@ def warn(notes: Sequence[str]) -> None:
     more = [f"and {len(notes) - _SHOWN:,} more"] if len(notes) > _SHOWN else []
     warning = InputWarning("\n".join([*notes[:_SHOWN], *more]))
     warning.notes = notes
-    frame: FrameType | None
-    frame, level = sys._getframe(), 1
+    frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").startswith(f"{_PACKAGE}."):
         frame, level = frame.f_back, level + 1
     warnings.warn(warning, stacklevel=level)
