@@ -8,6 +8,7 @@ import json
 import os
 import signal
 import socket
+import struct
 import sys
 import threading
 import time
@@ -77,7 +78,9 @@ def _become(order: dict[str, Any], parent: socket.socket) -> None:
             signal.signal(ignored_by_python, signal.SIG_DFL)
         if order["by_kernel"]:
             try:
-                socket.send_fds(parent, [b"."], [syscalls.watch_this_process()])
+                # Not socket.send_fds, which imports: until the guard has this descriptor, any open would wait for ever.
+                listener = struct.pack("i", syscalls.watch_this_process())
+                parent.sendmsg([b"."], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, listener)])
             except syscalls.Unwatchable:
                 parent.close()
                 signal.pause()
