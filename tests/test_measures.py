@@ -140,3 +140,10 @@ def test_pairs_counted_in_blocks_give_the_same_measures(monkeypatch):
     expected = tragap.score_tracking(*noisy_pair(1), metrics="all")
     monkeypatch.setattr("tragap._util.arrays._BLOCK", 3)
     assert tragap.score_tracking(*noisy_pair(1), metrics="all") == pytest.approx(expected, nan_ok=True)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_chota_is_the_same_whether_its_sums_go_together_or_apart(seed, monkeypatch):
+    together = tragap.score_tracking(*random_pair(seed), metrics="chota")["chota"]
+    monkeypatch.setattr("tragap.measures.identity._FEW_PAIRS", 0)
+    assert tragap.score_tracking(*random_pair(seed), metrics="chota")["chota"] == together

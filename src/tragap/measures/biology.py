@@ -37,6 +37,8 @@ def branching_correctness(p: Pairing, tolerance: int) -> float:
     divisions = np.count_nonzero(truth.children > 1)
     if not divisions:
         return float("nan")
+    if not (result.children > 1).any():  # as with every setting of a stitcher
+        return 0.0
     vertex, partner = p.paired
     frame, a, b = truth.frame[vertex], truth.track[vertex], result.track[partner]
     ends, begins = (truth.end[a], result.end[b]), (truth.begin[a], result.begin[b])

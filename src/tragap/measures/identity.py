@@ -1,5 +1,6 @@
 """Measures from multi-object tracking, on identities: tracks joined with their only children."""
 
+from collections.abc import Sequence
 from math import fsum, sqrt
 
 import numpy as np
@@ -8,6 +9,8 @@ from .._util.arrays import Array, follow, ratio
 from .._util.assignment import best_pairs
 from ..tracks.graph import Graph
 from .pairing import Pairing
+
+_FEW_PAIRS = 10_000
 
 
 def mota(p: Pairing) -> float:
@@ -31,14 +34,14 @@ def chota(p: Pairing) -> float:
     truth_span, result_span = _spans(p.truth), _spans(p.result)
     # Two identities are relatives when their spans meet: one enters before the other leaves and has not left
     # before the other enters. On both sides at once, that is four sums over a quadrant.
-    sides = ((1, 0, 1), (-1, 1, 0))
-    shared = sum(
-        sign_a
-        * sign_b
-        * _quadrant_sums(truth_span[i][a], result_span[j][b], matches, truth_span[k][a], result_span[m][b])
-        for sign_a, i, k in sides
-        for sign_b, j, m in sides
-    )
+    quadrants = [
+        (truth_span[i][a], result_span[j][b], truth_span[1 - i][a], result_span[1 - j][b])
+        for i in (0, 1)
+        for j in (0, 1)
+    ]
+    # Small ones go together, since there the calls cost more than the arrays.
+    groups = [quadrants] if len(matches) < _FEW_PAIRS else [[quadrant] for quadrant in quadrants]
+    shared = np.array([1, -1, -1, 1]) @ np.concatenate([_quadrant_sums(group, matches) for group in groups])
     return _higher_order(p, shared, _kin_size(truth_span, truth_size)[a], _kin_size(result_span, result_size)[b])
 
 
@@ -71,11 +74,13 @@ def _kin_size(span: tuple[Array, Array], size: Array) -> Array:
     return entered[span[1]] - left[span[0]]
 
 
-def _quadrant_sums(x: Array, y: Array, weight: Array, below_x: Array, below_y: Array) -> Array:
-    """For each query, the weight of the points with `x < below_x` and `y < below_y`, one bit of y at a time."""
-    order = np.argsort(x)
-    y, weight = y[order], weight[order]
-    low, high = np.zeros(len(below_x), np.int64), np.searchsorted(x[order], below_x)
+def _quadrant_sums(problems: Sequence[tuple[Array, ...]], weight: Array) -> Array:
+    """For each `(x, y, below_x, below_y)` and query, the weight of the points below both, one bit of y at a time."""
+    x, y, below_x, below_y = map(np.concatenate, zip(*problems, strict=True))
+    low = np.repeat(np.arange(len(problems)) * len(weight), len(weight))  # where each problem's points begin
+    width = max(x.max(initial=0), below_x.max(initial=0)) + 1
+    order = np.argsort(x := x + low * width)
+    y, weight, high = y[order], np.tile(weight, len(problems))[order], np.searchsorted(x[order], below_x + low * width)
     total, zeros, mass = np.zeros(len(below_x), np.int64), *np.zeros((2, len(y) + 1), np.int64)
     for bit in reversed(range(int(max(y.max(initial=0), below_y.max(initial=0))).bit_length())):
         clear, query_set = y >> bit & 1 == 0, below_y >> bit & 1 == 1
@@ -85,4 +90,4 @@ def _quadrant_sums(x: Array, y: Array, weight: Array, below_x: Array, below_y: A
         low, high = (np.where(query_set, zeros[-1] + end - zeros[end], zeros[end]) for end in (low, high))
         order = np.argsort(~clear, kind="stable")
         y, weight = y[order], weight[order]
-    return total
+    return total.reshape(len(problems), len(total) // len(problems))

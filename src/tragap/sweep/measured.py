@@ -26,6 +26,7 @@ class Facts(Struct):
     truth: Side
     result: Side
     content: str = ""  # a digest of the result as a tracker gets it
+    is_truth: bool = False  # whether the result is the truth itself, whose runs then serve both
     is_outlined: bool = False  # whether the result is markers grown into outlines, of which some fitted
     shaped_markers: int = 0
     first_number: int = 0  # in the name of the truth's first file
@@ -56,7 +57,9 @@ class Measured:
     def _side(self, name: str, side: Side, objects: Objects) -> Movie | Points:
         if not objects.has_masks:
             return Points(f"the {name}", objects.frame, objects.centre, objects.label)
-        movie = ArchivedMovie(self._root / (side.runs_in or self.name), name, f"the {name}")
+        movie = ArchivedMovie(
+            self._root / (side.runs_in or self.name), "truth" if self.facts.is_truth else name, f"the {name}"
+        )
         movie.pixel_size, movie.has_made_up_scale = self.facts.pixel_size, bool(self.facts.unscaled)
         movie.source = self.facts.unscaled or movie.source
         return movie

@@ -83,7 +83,7 @@ def _against_files(settling: Settling, task: MeasureTask, archive: Archive) -> N
     is_thinned = task.truth.every == 1 or bool(task.run and task.is_tracked)
     truth, lineage, other = _thinned(whole, other, task.truth.every, is_thinned)
     runs_in = settling.done(task.run).file if task.run and is_thinned else ""
-    watch = _Watcher(archive, stores_result=not runs_in)
+    watch = _Watcher(archive, stores_result=not runs_in and other is not truth)
     options: dict[str, Any] = {"geometry": True, "motion": True, "seg_truth": _seg_truth(task, facts.first_number)}
     if outlines and not result:
         tables = scan(watch.over(perfect := PerfectMasks(truth, other)), **options)
@@ -96,7 +96,7 @@ def _against_files(settling: Settling, task: MeasureTask, archive: Archive) -> N
     facts.truth = Side("", list(lineage.items()), notes, _file_names(truth, tables.truth))
     facts.result = _side(result if task.is_tracked else None, runs_in, tables)
     facts.result.files = [] if task.run else _file_names(other, tables.result)
-    facts.content = watch.content(tables.result)
+    facts.content, facts.is_truth = watch.content(tables.result), other is truth
     put_measured(archive, tables, facts)
 
 
@@ -128,7 +128,9 @@ def _against_input(settling: Settling, task: MeasureTask, archive: Archive) -> N
     seg_truth = _seg_truth(task, facts.first_number)
     tables = tabulate(given.truth, result.masks, seg_truth=seg_truth, known_truth=given.tables.truth)
     side = replace(_side(result, settling.done(str(task.run)).file, tables), files=facts.result.files)
-    put_measured(archive, tables, replace(facts, truth=replace(facts.truth, runs_in=given.name), result=side))
+    put_measured(
+        archive, tables, replace(facts, truth=replace(facts.truth, runs_in=given.name), result=side, is_truth=False)
+    )
 
 
 def _file_names(masks: Movie | Points, objects: Objects) -> list[str]:
