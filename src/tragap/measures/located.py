@@ -1,7 +1,7 @@
 """The table of errors, with where each lies and why it arose."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -36,18 +36,17 @@ def error_table(
     position = centres[np.where(errors.truth >= 0, errors.truth, len(p.truth) + errors.result)].round(2)
     frame = frames_of(p, errors.truth, errors.result)
     before = frames_of(p, errors.truth_before, errors.result_before)
-    table = pd.DataFrame(
-        {
-            "kind": np.array(KINDS)[errors.kind],
-            "frame": frame,
-            **labels(errors.truth, errors.result),
-            "z": position[:, 0] if position.shape[1] == 3 else np.nan,
-            "y": position[:, -2],
-            "x": position[:, -1],
-            "previous_frame": optional(before, before < 0),
-            **labels(errors.truth_before, errors.result_before, "previous_"),
-            "cost": costs_of(errors, weights),
-            "cause": np.array([*CAUSES, np.nan], object)[causes_of(p, errors)],
-        }
-    )
-    return table.take(np.lexsort((*position.T[::-1], errors.kind, frame))).reset_index(drop=True)
+    columns: dict[str, Any] = {
+        "kind": np.array(KINDS)[errors.kind],
+        "frame": frame,
+        **labels(errors.truth, errors.result),
+        "z": position[:, 0] if position.shape[1] == 3 else np.full(len(position), np.nan),
+        "y": position[:, -2],
+        "x": position[:, -1],
+        "previous_frame": optional(before, before < 0),
+        **labels(errors.truth_before, errors.result_before, "previous_"),
+        "cost": costs_of(errors, weights),
+        "cause": np.array([*CAUSES, np.nan], object)[causes_of(p, errors)],
+    }
+    order = np.lexsort((*position.T[::-1], errors.kind, frame))
+    return pd.DataFrame({name: column[order] for name, column in columns.items()}, copy=False)
