@@ -1,4 +1,4 @@
-"""Runs the benchmarks and prints their tables: `run.py [PART ...]`. All parts take about half an hour.
+"""Runs the benchmarks and prints their tables: `run.py [PART ...]`.
 
 The real movies are looked for in TRAGAP_TEST_DATA. TRAGAP_BENCH_WORK keeps the generated ones between runs.
 """
