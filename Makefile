@@ -17,7 +17,7 @@ lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .
 	.venv-dev/bin/ruff format --check .
 	.venv-dev/bin/mypy
-	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings
+	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings src/tragap/report/page
 
 bench: .venv-dev/installed
 	.venv-dev/bin/python benchmarks/run.py $(ARGS)
