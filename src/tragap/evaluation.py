@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ._util.naming import IOU_STITCHER, POINT_STITCHER
 from ._util.notes import warn
 from ._util.problems import InputError
 from .io.frames.seg_folder import open_seg_truth
@@ -102,7 +103,7 @@ class Evaluation:
             raise InputError("seg_truth has no effect, since metrics names none of seg, op_csb and op_ctb")
         return self
 
-    def detect(self, result: Side, *, motion: bool = False, geometry: bool = False) -> Detections:
+    def detect(self, result: Side, *, motion: bool = False, geometry: bool = False, cores: int = 1) -> Detections:
         truth, rules = self._truth, self._rules
         matcher = rules.matcher_for(truth.has_masks, result.has_masks)
         if rules.voxel_size is not None and matcher != "point" and result.has_masks:
@@ -120,15 +121,16 @@ class Evaluation:
             motion=motion,
             seg_truth=self.seg_truth,
             known_truth=self._objects,
+            cores=cores,
         )
         warn(outside_notes(tables))
         if self._graph is None:
             self._graph = truth.graph(tables.truth, self._convention)
         return Detections(tables, self._graph, rules, self._weights, self._metrics)
 
-    def match(self, result: Side, *, geometry: bool = False) -> Matched:
+    def match(self, result: Side, *, geometry: bool = False, cores: int = 1) -> Matched:
         """`Matched.errors` needs the geometry."""
-        detections = self.detect(result, geometry=geometry)
+        detections = self.detect(result, geometry=geometry, cores=cores)
         matched = detections.tracked(result.graph(detections.tables.result, self._convention))
         if not (geometry or self._truth.has_masks or result.has_masks):  # positions are a sixth of what scoring holds
             tables = matched.tables
@@ -141,9 +143,9 @@ class Evaluation:
     ) -> tuple[list[dict[str, Any]], Detections]:
         """The stitcher's row at each threshold, or for points at each reach."""
         key, check, usual_name = (
-            ("iou_threshold", stitcher.check_threshold, stitcher.NAME)
+            ("iou_threshold", stitcher.check_threshold, IOU_STITCHER)
             if segmentation.has_masks
-            else ("reach", point_stitcher.check_reach, point_stitcher.NAME)
+            else ("reach", point_stitcher.check_reach, POINT_STITCHER)
         )
         if not isinstance(settings, Iterable):
             what = "thresholds" if segmentation.has_masks else "reaches"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._util.naming import IOU_STITCHER
 from ._util.problems import InputError
 from .evaluation import Evaluation, Side, Tracked, masks_to_stitch
 from .measures import aogm
@@ -90,7 +91,7 @@ def score_stitcher(
     gt_lineage: Lineage = None,
     iou_threshold: float = 0.1,
     weights: Weights = None,
-    name: str = stitcher.NAME,
+    name: str = IOU_STITCHER,
     *,
     convention: str = "ctc",
     metrics: Metrics = None,

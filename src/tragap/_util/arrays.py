@@ -16,6 +16,8 @@ def join(parts: Sequence[Array], dtype: Any = np.int64) -> Array:
 
 def follow(values: Array, index: Array, missing: Any = -1) -> Array:
     """`values[index]`, with `missing` where the index is -1."""
+    if index.size < len(values):  # which spares a copy of the values
+        return np.where(index == -1, np.array(missing, values.dtype), values[index])
     return np.append(values, np.array(missing, values.dtype))[index]
 
 
@@ -45,7 +47,7 @@ def number(values: Array) -> tuple[Array, Array]:
     distinct = present.nonzero()[0]
     place = np.empty(top + 1, np.intp)
     place[distinct] = np.arange(len(distinct))
-    return distinct.astype(values.dtype), place[index]
+    return distinct.astype(values.dtype), place.take(index)
 
 
 def stable_order(keys: Array) -> Array:
@@ -64,12 +66,27 @@ def sum_by_pair(left: Array, right: Array, weight: Array | None = None) -> tuple
         blocks = (sum_by_pair(left[at : at + _BLOCK], right[at : at + _BLOCK]) for at in range(0, len(left), _BLOCK))
         left, right, weight = map(np.concatenate, zip(*blocks, strict=True))
     weight = np.ones(len(left), np.int64) if weight is None else weight
+    if len(left) > 1000 and left.max() < len(left) // 4:
+        left, right, weight = _sum_usual(left, right, weight)
     bits = int(right.max()).bit_length()
     key = left << bits | right
     if len(key) > 2000:  # most repeats already meet when sorted by a short hash, which leaves little for the full sort
         key, weight = _sum_repeats(key, weight, (left * 40503 + right).astype(np.uint16).argsort(kind="stable"))
     key, weight = _sum_repeats(key, weight, stable_order(key))
     return key >> bits, key & ((1 << bits) - 1), weight
+
+
+def _sum_usual(left: Array, right: Array, weight: Array) -> tuple[Array, Array, Array]:
+    """Fewer pairs with the same sums. Most of a left value's pairs are with one right value, and need no sort."""
+    usual = np.full(int(left.max()) + 1, -1)
+    usual[left] = right
+    others = (usual.take(left) != right).nonzero()[0]
+    sums = np.zeros(len(usual), np.int64)
+    np.add.at(sums, left, weight)
+    np.subtract.at(sums, left[others], weight[others])
+    seen = (usual >= 0).nonzero()[0]
+    pairs = (seen, left[others]), (usual[seen], right[others]), (sums[seen], weight[others])
+    return np.concatenate(pairs[0]), np.concatenate(pairs[1]), np.concatenate(pairs[2])
 
 
 def _sum_repeats(key: Array, weight: Array, order: Array) -> tuple[Array, Array]:

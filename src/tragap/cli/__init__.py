@@ -11,6 +11,7 @@ from typing import NoReturn
 from .. import __version__
 from .._util.notes import printing_notes
 from .._util.problems import InputError, describe
+from .._util.start import spare_the_collector
 from . import reading
 
 
@@ -20,6 +21,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        spare_the_collector()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     parser = _parser()
     if arguments[:1] == ["run"] and not {"-h", "--help"} & set(arguments):
@@ -115,6 +118,15 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_cores(parser: argparse.ArgumentParser) -> None:
+    def count(text: str) -> int:
+        if text != "all" and not (text.isdecimal() and int(text)):
+            raise argparse.ArgumentTypeError(f"expected a whole number from 1, or all, not {text!r}")
+        return 0 if text == "all" else int(text)
+
+    parser.add_argument("--cores", type=count, metavar="N", help="the most to use (default: all, or OMP_NUM_THREADS)")
+
+
 def _add_matching_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--convention", default="ctc", metavar="{ctc,spacr}", help="how edges are counted (default: ctc)")
@@ -134,5 +146,6 @@ def _add_matching_flags(parser: argparse.ArgumentParser) -> None:
     add("--iou-threshold", type=float, metavar="X", help="for the iou matcher (default: 0.5)")
     add("--radius", type=float, metavar="R", help="match by distance, at most R in the units of --voxel-size")
     add("--voxel-size", type=float, nargs="+", metavar="SIZE", help="(z) y x, for distances (default: 1)")
+    _add_cores(parser)
     reading.add_flags(parser, "result")
     reading.add_flags(parser, "truth", "truth-")

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from .._util.forking import usable_cores
 from .._util.notes import warn
 from ..evaluation import Evaluation, Side
 from ..io import challenge
@@ -30,7 +31,7 @@ def match(
     rules = Rules(options.matcher, options.iou_threshold, options.radius, options.voxel_size, border, options.sparse)
     evaluation = Evaluation(truth_side, rules, options.convention, None, metrics, seg_truth).refusing_idle_outlines()
     with frames_bar(truth.masks, result.masks):
-        matched = evaluation.match(result_side, geometry=geometry)
+        matched = evaluation.match(result_side, geometry=geometry, cores=options.cores or usable_cores())
     warn(truth.notes(matched.tables.truth) + result.notes(matched.tables.result))
     if border and options.border is None:
         dataset = challenge.dataset_of(options.truth)

@@ -1,7 +1,7 @@
 """Movies whose frames load on demand, and the stream of runs that any movie gives."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextvars import ContextVar
 from typing import Any
 
@@ -16,7 +16,7 @@ Masks = Iterable[Any]
 """A `(T, Y, X)` or `(T, Z, Y, X)` array of labels, or any sequence of frames."""
 
 progress: ContextVar[Any] = ContextVar("progress", default=None)
-"""Called once for each frame read, if set. The command line draws its bar with it."""
+"""Called with the number of frames just read, if set. The command line draws its bar with it."""
 
 
 class Movie(Sequence[Array]):
@@ -31,6 +31,7 @@ class Movie(Sequence[Array]):
         self.first_number = 0  # in the name of the first frame's file
         self.pixel_size: Sequence[float] | None = None  # (z,) y, x, where the file gives it
         self.has_made_up_scale = False  # shapes in physical units, drawn at a pixel size of our own choice
+        self.seek_step = 0  # reading may start at every so many frames; 0 if it must start at the first
 
     def frame(self, t: int) -> Array:
         raise NotImplementedError
@@ -116,23 +117,45 @@ def name_of(masks: Masks, role: str) -> str:
 
 def stream(masks: Masks, role: str, *, any_regions: bool = False) -> Iterator[Runs]:
     """The runs of each frame in turn, checked. Unless `any_regions`, each label must look like one cell."""
-    tick, shape = progress.get(), None
-    checks: list[ClassCheck | LineageLabelCheck] = []
     where = masks.where if isinstance(masks, Movie) else lambda t: f"{role}, frame {t}"
-    if not any_regions and not getattr(masks, "has_tracks", False):
-        checks.append(ClassCheck(where, isinstance(masks, Movie) or _is_boolean(masks)))
-        checks += [LineageLabelCheck(where, masks.is_from_imagej, masks.runs)] if isinstance(masks, Movie) else []
-    for t, runs in enumerate(_unchecked(masks, role)):
-        shape = shape or runs.shape
-        if runs.shape != shape:
-            raise InputError(f"{where(t)}: its shape is {runs.shape}, but the first frame's is {shape}")
-        for check in checks:
-            check.see(t, runs)
+    checks, tick = Checks(masks, any_regions=any_regions), progress.get()
+    for runs in checks.over(enumerate(_unchecked(masks, role)), where):
         if tick:
-            tick()
+            tick(1)
         yield runs
-    for check in checks:
-        check.conclude()
+    checks.conclude(masks, where)
+
+
+class Checks:
+    """What a pass over a movie checks. Those of its parts, each added by `extend` in turn, make up the whole."""
+
+    def __init__(self, masks: Masks, *, any_regions: bool = False, is_part: bool = False) -> None:
+        is_doubtful = not any_regions and not getattr(masks, "has_tracks", False)
+        self._classes = ClassCheck() if is_doubtful else None
+        self._lineages = LineageLabelCheck(is_part) if is_doubtful and isinstance(masks, Movie) else None
+        self._shape = masks.shape[1:] if is_part and isinstance(masks, Movie) else None
+
+    def over(self, frames: Iterable[tuple[int, Runs]], where: Callable[[int], str]) -> Iterator[Runs]:
+        checks = [check for check in (self._classes, self._lineages) if check]
+        for t, runs in frames:
+            self._shape = self._shape or runs.shape
+            if runs.shape != self._shape:
+                raise InputError(f"{where(t)}: its shape is {runs.shape}, but the first frame's is {self._shape}")
+            for check in checks:
+                check.see(t, runs)
+            yield runs
+
+    def extend(self, later: "Checks") -> None:
+        if self._classes and later._classes:
+            self._classes.extend(later._classes)
+        if self._lineages and later._lineages:
+            self._lineages.extend(later._lineages)
+
+    def conclude(self, masks: Masks, where: Callable[[int], str]) -> None:
+        if self._classes:
+            self._classes.conclude(where, isinstance(masks, Movie) or _is_boolean(masks))
+        if self._lineages and isinstance(masks, Movie):
+            self._lineages.conclude(where, masks.is_from_imagej, masks.runs)
 
 
 def _is_boolean(masks: Masks) -> bool:

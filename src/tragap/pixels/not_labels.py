@@ -20,8 +20,7 @@ class ClassCheck:
     Unless it is `strict`, a lone label in pieces passes for a broken cell if it is whole in half of the frames.
     """
 
-    def __init__(self, where: Callable[[int], str], strict: bool) -> None:
-        self.where, self.strict = where, strict
+    def __init__(self) -> None:
         self._labels: set[int] = set()
         self._frames = 0  # that are not empty
         self._split: list[int] = []
@@ -41,16 +40,22 @@ class ClassCheck:
             if is_crowd or any(_is_enclosed(runs, at) for at in split):
                 self._classes.append(t)
 
-    def conclude(self) -> None:
+    def extend(self, later: "ClassCheck") -> None:
+        self._labels |= later._labels
+        self._frames += later._frames
+        self._split += later._split
+        self._classes += later._classes
+
+    def conclude(self, where: Callable[[int], str], strict: bool) -> None:
         labels, is_usual = sorted(self._labels), len(self._split) > max(2, self._frames / 2)
-        if len(labels) == 1 and self._split and (self.strict or is_usual or self._classes or labels == [255]):
+        if len(labels) == 1 and self._split and (strict or is_usual or self._classes or labels == [255]):
             raise InputError(
-                f"{self.where(self._split[0])}: this is a binary mask, not labels: its only label, {labels[0]}, "
+                f"{where(self._split[0])}: this is a binary mask, not labels: its only label, {labels[0]}, "
                 "covers separate regions; give each cell its own (scipy.ndimage.label does)"
             )
         if len(labels) <= _MOST_CLASSES and len(self._classes) > self._frames / 4:
             raise InputError(
-                f"{self.where(self._classes[0])}: this is a mask of classes, such as inside and border, not labels: "
+                f"{where(self._classes[0])}: this is a mask of classes, such as inside and border, not labels: "
                 f"its only values, {', '.join(map(str, labels))}, cover separate cells; give each cell its own label"
             )
 
@@ -73,17 +78,29 @@ class LineageLabelCheck:
     frames, and not a tenth of all cells. If `strict`, either of those is enough.
     """
 
-    def __init__(self, where: Callable[[int], str], strict: bool, read_again: Callable[[int], Runs]) -> None:
-        self.where, self.strict, self._read_again = where, strict, read_again
+    def __init__(self, is_part: bool) -> None:
+        self._is_part = is_part
+        self._opening: list[tuple[int, Runs]] = []  # a part's first frames, which need those before them
         self._recent: list[Runs] = []
         self._t, self._endings = -1, 0
         self._once: list[tuple[int, int]] = []
         self._twice: list[tuple[int, int]] = []
 
     def see(self, t: int, runs: Runs) -> None:
-        if self._recent:
+        if self._is_part and len(self._opening) < 2:
+            self._opening.append((t, runs))
+        elif self._recent:
             self._end(find(runs.labels, self._recent[-1].labels) < 0)
         self._t, self._recent = t, [*self._recent[-1:], runs]
+
+    def extend(self, later: "LineageLabelCheck") -> None:
+        for t, runs in later._opening:
+            self.see(t, runs)
+        if self._t < later._t:
+            self._t, self._recent = later._t, later._recent
+        self._endings += later._endings
+        self._once += later._once
+        self._twice += later._twice
 
     def _end(self, ending: Array) -> None:
         self._endings += int(ending.sum())
@@ -93,21 +110,21 @@ class LineageLabelCheck:
                 again = _in_like_pieces(runs, np.isin(runs.labels, labels))
                 self._twice += [(self._t, label) for label in again.tolist()]
 
-    def conclude(self) -> None:
+    def conclude(self, where: Callable[[int], str], strict: bool, read_again: Callable[[int], Runs]) -> None:
         if self._recent:
             self._end(np.ones(len(self._recent[-1].labels), bool))
-        found = self._once if self.strict else self._twice
-        is_common = 10 * len(found) >= self._endings or (self.strict and self._twice)
-        if is_common and len(found) > 3 * self._born_in_pieces():
+        found = self._once if strict else self._twice
+        is_common = 10 * len(found) >= self._endings or (strict and self._twice)
+        if is_common and len(found) > 3 * self._born_in_pieces(read_again):
             t, label = (self._twice or found)[0]
             raise InputError(
-                f"{self.where(t)}: label {label} covers separate cells, as where daughters keep their mother's label "
+                f"{where(t)}: label {label} covers separate cells, as where daughters keep their mother's label "
                 "in TrackMate's label image; give its XML or CTC export, or a track file if each label is one cell"
             )
 
-    def _born_in_pieces(self) -> int:
+    def _born_in_pieces(self, read_again: Callable[[int], Runs]) -> int:
         count, before = 0, np.zeros(0, np.uint64)
-        for runs in map(self._read_again, range(self._t + 1)):
+        for runs in map(read_again, range(self._t + 1)):
             count += len(_in_like_pieces(runs, find(before, runs.labels) < 0))
             before = runs.labels
         return count

@@ -1,7 +1,7 @@
 """A frame as its runs of equal label. Work on runs follows the outlines, not the pixels."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise, starmap
 from math import prod
 from typing import Any
@@ -13,6 +13,12 @@ from .._util.problems import InputError
 
 BAND_PIXELS = 1 << 21  # scanned at a time, which bounds the scratch memory for huge frames
 _BAND_RUNS = 1 << 16
+_ALL_SAME = np.ones(8, bool).view(np.uint64)[0]
+_NO_RUN = np.zeros(1, np.int64)  # the stop of the run before the first
+
+# glibc gives freed memory back until it has once freed a block this large. Fresh pages for each frame would cost more
+# than scanning it does.
+np.empty(1 << 24, np.uint8)
 
 Band = tuple[int | Array, Array]
 """Some rows of a frame as a 2-D array, with the number of the first row, or of each if rows are skipped."""
@@ -54,6 +60,19 @@ class Runs:
         return np.where(pixel < np.append(self.stop, 0)[run], np.append(self.owner, -1)[run], -1)
 
 
+def stacked(frames: Sequence[Runs]) -> Runs:
+    """Frames as one, with an axis more. Their objects stay apart, so `labels` is sorted only within each frame."""
+    shape = len(frames), *frames[0].shape
+    if len(frames) == 1:
+        return replace(frames[0], shape=shape)
+    fields = ([runs.start, runs.stop, runs.owner, runs.labels, runs.areas] for runs in frames)
+    start, stop, owner, labels, areas = map(np.concatenate, zip(*fields, strict=True))
+    lengths, objects = [len(runs.start) for runs in frames], np.array([len(runs.labels) for runs in frames])
+    shift = np.repeat(np.arange(len(frames)) * prod(shape[1:]), lengths)
+    owner += np.repeat(objects.cumsum() - objects, lengths)
+    return Runs(shape, start + shift, stop + shift, owner, labels, areas)
+
+
 def runs_of_frame(frame: Any, where: str) -> Runs:
     try:
         frame = np.asarray(frame)
@@ -61,12 +80,20 @@ def runs_of_frame(frame: Any, where: str) -> Runs:
         raise InputError(f"{where}: rows differ in length") from None
     if frame.ndim not in (2, 3):
         raise InputError(f"{where}: a frame must be 2-D or 3-D, but its shape is {frame.shape}")
-    return runs_of_bands(frame.shape, [(0, frame.reshape(prod(frame.shape[:-1]), frame.shape[-1]))], where)
+    return runs_of_frames(1, frame.shape, [(0, frame.reshape(prod(frame.shape[:-1]), frame.shape[-1]))], where)[0]
 
 
-def runs_of_bands(shape: tuple[int, ...], bands: Iterable[Band], where: str) -> Runs:
-    """Rows that no band holds are background."""
-    width = shape[-1]
+def runs_of_frames(count: int, shape: tuple[int, ...], bands: Iterable[Band], where: str) -> list[Runs]:
+    """The bands number their rows through all the frames. Rows that no band holds are background."""
+    start, stop, label = _runs_of_bands(shape[-1], bands, where)
+    if count == 1:
+        return [Runs.build(shape, start, stop, label)]
+    origins = np.arange(count + 1) * prod(shape)
+    parts = zip(origins, starmap(slice, pairwise(start.searchsorted(origins).tolist())), strict=False)
+    return [Runs.build(shape, start[part] - origin, stop[part] - origin, label[part]) for origin, part in parts]
+
+
+def _runs_of_bands(width: int, bands: Iterable[Band], where: str) -> tuple[Array, Array, Array]:
     step = max(1, BAND_PIXELS // max(1, width))
     starts, stops, values = [], [], []
     for rows, pixels in bands if width else ():
@@ -75,14 +102,14 @@ def runs_of_bands(shape: tuple[int, ...], bands: Iterable[Band], where: str) -> 
             if isinstance(rows, int):
                 shift: Any = (rows + first) * width
             else:
-                row = start // width
-                shift = (rows[first + row] - row) * width
-            starts.append(start + shift)
-            stops.append(stop + shift)
+                numbers = rows[first : first + step]
+                shift = ((numbers - np.arange(len(numbers))) * width).take(start // width)
+            starts.append(np.add(start, shift, out=start))
+            stops.append(np.add(stop, shift, out=stop))
             values.append(_as_labels(value, where))
     if len(starts) == 1:
-        return Runs.build(shape, starts[0], stops[0], values[0])
-    return Runs.build(shape, join(starts), join(stops), join(values, np.uint64))
+        return starts[0], stops[0], values[0]
+    return join(starts), join(stops), np.concatenate(values) if values else join([], np.uint64)
 
 
 def _cut(pixels: Array) -> tuple[Array, Array, Array]:
@@ -91,19 +118,19 @@ def _cut(pixels: Array) -> tuple[Array, Array, Array]:
     plain = values.dtype.kind in "biuf" and values.itemsize <= 8
     flat = values.view(f"u{values.itemsize}") if plain else values
     size, width = flat.size, pixels.shape[1]
-    change = np.empty(size // 8 * 8 + 8, bool)
-    np.not_equal(flat[1:], flat[:-1], out=change[1:size])
-    change[size:] = False
-    change[0] = change[size] = True
-    change[:size:width] |= flat[::width] != 0
+    same = np.empty(size // 8 * 8 + 8, bool)
+    np.equal(flat[1:], flat[:-1], out=same[1:size])  # which NumPy does faster than `not_equal`
+    same[size:] = True
+    same[0] = same[size] = False
+    same[:size:width] &= flat[::width] == 0
     # Changes are rare, so they are looked for eight pixels at a time.
-    words = change.view(np.uint64)
-    busy = (words != 0).nonzero()[0]
-    within = words[busy].view(bool).nonzero()[0]
-    edges = (busy[within >> 3] << 3) | (within & 7)
-    value = values[edges[:-1]]
-    keep = slice(None) if value.all() else (value != 0).nonzero()[0]
-    return edges[:-1][keep], edges[1:][keep], value[keep]
+    words = same.view(np.uint64)
+    busy = (words != _ALL_SAME).nonzero()[0]
+    within = (words.take(busy) ^ _ALL_SAME).view(bool).nonzero()[0]
+    edges = within + ((busy - np.arange(len(busy))) << 3).take(within >> 3)
+    value = values.take(edges[:-1])
+    keep = (value != 0).nonzero()[0]
+    return edges.take(keep), edges[1:].take(keep), value.take(keep)
 
 
 def _as_labels(values: Array, where: str) -> Array:
@@ -125,7 +152,7 @@ def _as_labels(values: Array, where: str) -> Array:
             raise InputError(f"{where}: label {real.max():g} does not fit in 64 bits")
     if kind in "ifO" and values.min(initial=0) < 0:
         raise InputError(f"{where}: label {values.min()} is negative")
-    return values.astype(np.uint64)
+    return values if kind == "u" else values.astype(np.uint64)
 
 
 def intersect(a: Runs, b: Runs) -> tuple[Array, Array, Array]:
@@ -143,9 +170,11 @@ def _intersect(a: Runs, b: Runs, in_a: slice, in_b: slice) -> tuple[Array, Array
     # Every shared stretch begins where a run of either side begins, inside the other side's latest run.
     events = np.concatenate([a.start[in_a] << 1, b.start[in_b] << 1 | 1])
     events.sort(kind="stable")  # which merges the two ordered halves in one pass
-    run_b = np.cumsum(events & 1)
+    run_b = (events & 1).cumsum()
     run_a = np.arange(len(events)) - run_b
     run_b -= 1
-    length = np.minimum(np.append(a.stop[in_a], 0)[run_a], np.append(b.stop[in_b], 0)[run_b]) - (events >> 1)
+    stop_a, stop_b = (np.concatenate([stop, _NO_RUN]) for stop in (a.stop[in_a], b.stop[in_b]))
+    length = np.minimum(stop_a.take(run_a), stop_b.take(run_b)) - (events >> 1)
     shared = (length > 0).nonzero()[0]
-    return sum_by_pair(a.owner[in_a][run_a[shared]], b.owner[in_b][run_b[shared]], length[shared])
+    owners = a.owner[in_a].take(run_a.take(shared)), b.owner[in_b].take(run_b.take(shared))
+    return sum_by_pair(*owners, length.take(shared))

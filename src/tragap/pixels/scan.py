@@ -1,14 +1,17 @@
 """One pass over the frames that fills every table a score needs."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
 from .._util.problems import InputError
 from .movie import Masks, fitted, name_of, stream
-from .runs import Runs
+from .runs import Runs, stacked
 from .seg_truth import SegScores, SegTruth
 from .tables import Objects, ObjectsBuilder, Overlaps, OverlapsBuilder
+
+_BATCH_RUNS = 1 << 15
+_RUNS_A_FRAME = 32  # what an empty frame counts for
 
 
 @dataclass(frozen=True)
@@ -26,21 +29,36 @@ class _Side:
     def __init__(self, geometry: bool, motion: bool) -> None:
         self.objects, self.motion = ObjectsBuilder(geometry), OverlapsBuilder()
         self._wants_motion = motion
-        self._before: tuple[Runs, int] | None = None
+        self._before: list[Runs] = []
 
-    def add(self, runs: Runs) -> int:
-        vertex = self.objects.add(runs)
+    def add(self, frames: Sequence[Runs]) -> tuple[Runs, int]:
+        """Take the next frames. Returns their stack, and the vertex of its first object."""
+        stack, vertex = stacked(frames), len(self.objects)
+        self.objects.add(frames, stack)
         if self._wants_motion:
             if self._before:
-                self.motion.add(*self._before, runs, vertex)
-            self._before = runs, vertex
-        return vertex
+                earlier = stacked([*self._before, *frames[:-1]])
+                self.motion.add(earlier, vertex - len(self._before[0].labels), stack, vertex)
+            self._before = [frames[-1]]
+        return stack, vertex
+
+
+def _batches(frames: Iterable[tuple[Runs, ...]]) -> Iterator[Iterator[tuple[Runs, ...]]]:
+    """The first frame, and then several of each side at a time, since on few runs NumPy's calls are the whole cost."""
+    batch, load = [], _BATCH_RUNS
+    for sides in frames:
+        batch.append(sides)
+        if (load := load + _RUNS_A_FRAME + sum([len(runs.start) for runs in sides])) >= _BATCH_RUNS:
+            yield zip(*batch, strict=True)
+            batch, load = [], 0
+    if batch:
+        yield zip(*batch, strict=True)
 
 
 def scan_one(frames: Iterable[Runs], *, geometry: bool = False, motion: bool = False) -> tuple[Objects, Overlaps]:
     side = _Side(geometry, motion)
-    for runs in frames:
-        side.add(runs)
+    for (batch,) in _batches(zip(frames)):
+        side.add(batch)
     return side.objects.finish(), side.motion.finish()
 
 
@@ -51,28 +69,39 @@ def scan(
     motion: bool = False,
     seg_truth: SegTruth | None = None,
     known_truth: Objects | None = None,
+    first: int = 0,
+    length: int = 0,
 ) -> Tables:
-    truth, result, cover = ObjectsBuilder(geometry), _Side(geometry, motion), OverlapsBuilder()
-    seg = []
-    for t, (truth_runs, result_runs) in enumerate(frames):
-        truth_vertex = truth.add(truth_runs) if known_truth is None else known_truth.offsets[t]
-        cover.add(truth_runs, truth_vertex, result_runs, result.add(result_runs))
+    """If the frames are part of a movie, `first` is the number of the first, and `length` is the movie's."""
+    truth, result, cover = _Side(geometry, False), _Side(geometry, motion), OverlapsBuilder()
+    seg, t = [], first
+    for truths, results in _batches(frames):
+        left = truth.add(truths) if known_truth is None else (stacked(truths), known_truth.offsets[t])
+        cover.add(*left, *result.add(results))
         if seg_truth is not None:
-            seg += seg_truth.compare(t, truth_runs, result_runs)
-    objects = result.objects.finish()
+            for at, pair in enumerate(zip(truths, results, strict=True), t):
+                seg += seg_truth.compare(at, *pair)
+        t += len(truths)
     return Tables(
-        truth.finish() if known_truth is None else known_truth,
-        objects,
+        truth.objects.finish() if known_truth is None else known_truth,
+        result.objects.finish(),
         cover.finish(),
         result.motion.finish(),
-        None if seg_truth is None else seg_truth.gather(seg, objects.frames),
+        None if seg_truth is None else seg_truth.gather(seg, length or t),
     )
 
 
-def side_by_side(truth: Masks, other: Masks, role: str) -> Iterator[tuple[Runs, Runs]]:
-    """The runs of two movies that must agree in length and shape."""
+def fitted_pair(truth: Masks, other: Masks) -> tuple[Masks, Masks]:
     other = fitted(other, truth)
-    truth = fitted(truth, other)
+    return fitted(truth, other), other
+
+
+def side_by_side(truth: Masks, other: Masks, role: str) -> Iterator[tuple[Runs, Runs]]:
+    """The runs of two movies that must agree in length and shape, once each is fitted to the other."""
+    return in_step(*fitted_pair(truth, other), role)
+
+
+def in_step(truth: Masks, other: Masks, role: str) -> Iterator[tuple[Runs, Runs]]:
     truth_name, other_name = name_of(truth, "the truth"), name_of(other, role)
     frames = zip_longest(stream(truth, "the truth"), stream(other, role))
     first = list(islice(frames, 1))  # what is no movie at all is refused here, before lengths are compared

@@ -1,6 +1,6 @@
 """Reference outlines for some frames or slices, compared with the result as it streams by."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 
@@ -15,6 +15,10 @@ from .runs import Runs, intersect
 class SegScores:
     iou: Array  # of each outline with the result object that detects it; 0 without one
     area_ratio: Array  # of each truth object to the outline that detects it
+
+    @classmethod
+    def joined(cls, parts: Sequence["SegScores"]) -> "SegScores":
+        return cls(join([part.iou for part in parts], float), join([part.area_ratio for part in parts], float))
 
 
 class SegTruth:
@@ -46,7 +50,7 @@ class SegTruth:
     def gather(self, scores: list[SegScores], frames: int) -> SegScores:
         if beyond := [t for t in self._frames if not 0 <= t < frames]:
             raise InputError(f"{self.source}: has outlines for frame {beyond[0]}, but the movie has {frames} frames")
-        return SegScores(join([s.iou for s in scores], float), join([s.area_ratio for s in scores], float))
+        return SegScores.joined(scores)
 
     def _part(self, runs: Runs, t: int, z: int | None, shape: tuple[int, ...]) -> Runs:
         if z is not None and len(runs.shape) == 3 and 0 <= z < runs.shape[0]:

@@ -1,8 +1,10 @@
 """The object and overlap tables of a movie: all that is known of its pixels from here on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from math import prod
 
 import numpy as np
 
@@ -85,16 +87,21 @@ class ObjectsBuilder:
         self._offsets = [0]
         self._shape: tuple[int, ...] = (0, 0)
 
-    def add(self, runs: Runs) -> int:
-        """Take the next frame, and return the vertex of its first object."""
-        count, self._shape = len(runs.labels), runs.shape
-        values = [runs.labels, runs.areas, smallest(runs.owner, runs.start, count)]
+    def __len__(self) -> int:
+        return self._offsets[-1]
+
+    def add(self, frames: Sequence[Runs], stack: Runs) -> None:
+        """Take the next frames, and what `stacked` makes of them."""
+        self._shape = frames[0].shape
+        first_pixel = smallest(stack.owner, stack.start, len(stack.labels))
+        values = [stack.labels, stack.areas, first_pixel % max(1, prod(self._shape))]
         if self._geometry:
-            values += [centres(runs), _depths(runs)]
+            starts = np.unravel_index(stack.start, stack.shape)[1:]
+            values += [_centres(stack, starts), _depths(stack, starts)]
         for column, value in zip(self._columns, values, strict=False):
             column.append(value)
-        self._offsets.append(self._offsets[-1] + count)
-        return self._offsets[-2]
+        for runs in frames:
+            self._offsets.append(self._offsets[-1] + len(runs.labels))
 
     def finish(self) -> Objects:
         label, area, anchor, centre, depth = self._columns
@@ -128,15 +135,19 @@ def signed(labels: Array) -> Array:
 
 
 def centres(runs: Runs) -> Array:
+    return _centres(runs, np.unravel_index(runs.start, runs.shape))
+
+
+def _centres(runs: Runs, starts: Sequence[Array]) -> Array:
     length = runs.stop - runs.start
-    *rows, x = np.unravel_index(runs.start, runs.shape)
+    *rows, x = starts
     sums = [np.bincount(runs.owner, axis * length, len(runs.labels)) for axis in (*rows, x + (length - 1) / 2)]
     return np.stack(sums, axis=1) / runs.areas[:, None]
 
 
-def _depths(runs: Runs) -> Array:
+def _depths(runs: Runs, starts: Sequence[Array]) -> Array:
     height, width = runs.shape[-2:]
-    *_, y, x = np.unravel_index(runs.start, runs.shape)
+    *_, y, x = starts
     last_x = x + runs.stop - runs.start - 1
     inward = np.minimum(np.minimum(y, height - 1 - y), np.minimum(last_x, width - 1 - x))
     return largest(runs.owner, np.minimum(inward, (width - 1) // 2), len(runs.labels))

@@ -6,7 +6,7 @@ from typing import NamedTuple, TextIO
 
 import pandas as pd
 
-from .._util.naming import folder_name
+from .._util.file_names import folder_name
 from .._util.spreadsheet import csv_text
 from ..analysis import causes
 from . import files, page, paper, sentences

@@ -1,6 +1,6 @@
 """Where everything lies under `output`. Paths here are relative to it."""
 
-from .._util.naming import folder_name
+from .._util.file_names import folder_name
 
 WORK = ".tragap"
 JOBS = f"{WORK}/jobs"

@@ -52,9 +52,11 @@ class Program(Struct, frozen=True):
         """In a Python of its own, a command's `python` and scripts are that one's."""
         variables = dict(os.environ) | (conda.activation(Path(self.conda_prefix)) if self.conda_prefix else {})
         variables.pop("PYTHONPYCACHEPREFIX", None)  # bytecode there would be read in place of its source, unnoticed
-        if self.interpreter != sys.executable:
-            variables["PATH"] = os.pathsep.join([os.path.dirname(self.interpreter), variables.get("PATH", os.defpath)])
-        return variables | thread_limits(threads)
+        return variables | {"PATH": self._path(variables)} | thread_limits(threads)
+
+    def _path(self, variables: Mapping[str, str]) -> str:
+        own = [os.path.dirname(self.interpreter)] if self.interpreter != sys.executable else []
+        return os.pathsep.join([*own, variables.get("PATH", os.defpath)])
 
     def identity(self) -> str:
         """All that decides which files it will read. What they hold is recorded when it runs."""
@@ -73,9 +75,7 @@ class Program(Struct, frozen=True):
         return digest([_wherever(fact) for fact in facts])
 
     def _on_path(self) -> Iterator[str]:
-        path = os.environ.get("PATH", os.defpath)
-        if self.interpreter != sys.executable:
-            path = os.pathsep.join([os.path.dirname(self.interpreter), path])
+        path = self._path(os.environ)
         for word, _ in command.words(self.text, {}):
             found = "/" not in word and not self.conda_prefix and shutil.which(word, path=path)
             if found and not is_system(found):

@@ -41,12 +41,12 @@ class Graph:
     def from_labels(cls, objects: Objects, lineage: dict[int, int], convention: str) -> "Graph":
         labels, track = number(objects.label)
         labels = labels.astype(np.uint64)
-        frame = objects.frame
-        order = stable_order(track)
-        goes_on = (track[order[1:]] == track[order[:-1]]) & (np.diff(frame[order]) == 1)
         previous = np.full(len(track), -1)
-        previous[order[1:][goes_on]] = order[:-1][goes_on]
-        graph = cls(frame, track, previous, labels, np.full(len(labels), -1), convention)
+        graph = cls(objects.frame, track, previous, labels, np.full(len(labels), -1), convention)
+        order = graph.track_order
+        goes_on = np.diff(graph.frame.take(order)) == 1
+        goes_on[graph.size.cumsum()[:-1] - 1] = False
+        previous[order[1:]] = np.where(goes_on, order[:-1], -1)
         if pairs := [pair for pair in lineage.items() if min(pair) > 0 and max(pair) < 1 << 64]:
             child, parent = (find(labels, column) for column in np.array(pairs, np.uint64).T)
             child, parent = child[(child >= 0) & (parent >= 0)], parent[(child >= 0) & (parent >= 0)]

@@ -24,7 +24,7 @@ def from_pairs(pairs: Iterable[tuple[Any, Any]], source: object, least_parent: i
     parents: dict[int, int] = {}
     for label, listed in pairs:
         child = _whole(label, source)
-        for given in listed if isinstance(listed, list | tuple) else [listed]:
+        for given in listed if isinstance(listed, (list, tuple)) else [listed]:
             parent = -1 if given is None or given != given else _whole(given, source)
             if parent >= least_parent and parent != child and parents.setdefault(child, parent) != parent:
                 raise InputError(f"{source}: track {child} has two parents, {parents[child]} and {parent}")
@@ -34,7 +34,7 @@ def from_pairs(pairs: Iterable[tuple[Any, Any]], source: object, least_parent: i
 
 def _whole(value: Any, source: object) -> int:
     try:
-        if isinstance(value, str) or int(value) == value:
+        if isinstance(value, (int, str)) or int(value) == value:
             return int(value)
     except (TypeError, ValueError, OverflowError):
         pass

@@ -7,8 +7,6 @@ from .._util.problems import check_number
 from ..pixels.tables import Objects
 from .nearby import VoxelSize, near_pairs, one_to_one
 
-NAME = "point-stitcher"
-
 
 def check_reach(reach: object) -> float:
     return check_number("reach", reach)

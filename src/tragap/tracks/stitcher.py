@@ -9,8 +9,6 @@ from .._util.problems import check_number
 from ..pixels.tables import Objects, Overlaps
 from .nearby import Near, one_to_one
 
-NAME = "iou-stitcher"
-
 
 @dataclass(frozen=True)
 class Links:

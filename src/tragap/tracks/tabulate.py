@@ -1,7 +1,8 @@
 """The tables of a truth and a result, each of which may be masks or points. From here on both take one path."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ import numpy as np
 from .._util.arrays import Array, join
 from .._util.problems import InputError
 from ..pixels.movie import Masks, Movie, check_scale, fitted, name_of, stream
+from ..pixels.parts import processes_for, scan_in_parts
 from ..pixels.runs import Runs
-from ..pixels.scan import Tables, scan, scan_one, side_by_side
+from ..pixels.scan import Tables, fitted_pair, in_step, scan, scan_one
 from ..pixels.seg_truth import SegScores, SegTruth
-from ..pixels.tables import Objects, Overlaps
+from ..pixels.tables import Objects, ObjectsBuilder, Overlaps
 from .points import Points
 
 Watcher = Callable[[int, Runs | None, Runs | None], None]
@@ -36,44 +38,45 @@ def tabulate(
     seg_truth: SegTruth | None = None,
     known_truth: Objects | None = None,
     watch: Watcher = lambda t, truth, result: None,
+    cores: int = 1,
 ) -> Tables:
     """One pass over whatever masks there are. A movie that is given as both sides is read once.
 
     geometry: whether masks against masks get centroids and depths. With points they always do.
     motion: whether the overlaps between the result's frames are wanted, which the IoU stitcher needs.
     known_truth: the truth's objects with their geometry, if they have been made before.
+    cores: how many processes may share long movies. It goes with no `motion`, `known_truth` or `watch`.
     """
+    no_seg = _NO_OUTLINES if seg_truth else None
     if isinstance(truth, Points):
         known_truth = truth.objects() if known_truth is None else known_truth
         if isinstance(result, Points):
             objects = known_truth if result is truth else result.objects()
             _check_axes(truth.source, known_truth, result.source, objects.centre.shape[1] if len(objects) else None)
-            return _tables(known_truth, objects, _NO_OVERLAPS, _NO_OVERLAPS, _NO_OUTLINES if seg_truth else None)
-        seg: list[SegScores] = []
-
-        def see(t: int, runs: Runs) -> None:
-            watch(t, None, runs)
-            seg.extend(seg_truth.compare(t, None, runs) if seg_truth else ())
-
-        laid = _Laid(truth, known_truth, result, role, see)
-        objects, moved = scan_one(laid, geometry=True, motion=motion)
-        scores = seg_truth.gather(seg, objects.frames) if seg_truth else None
-        return _tables(known_truth, objects, laid.cover(), moved, scores)
+            return _tables(known_truth, objects, _NO_OVERLAPS, _NO_OVERLAPS, no_seg)
+        laid = _Laid(truth, known_truth, result, role, lambda t, runs: watch(t, None, runs), seg_truth, motion)
+        found = laid.tables(cores)
+        return _tables(known_truth, found.result, found.cover, found.motion, found.seg)
     if isinstance(result, Points):
         objects = result.objects()
-        laid = _Laid(result, objects, truth, "the truth", lambda t, runs: watch(t, runs, None))
-        if known_truth is None:
-            known_truth = scan_one(laid, geometry=True)[0]
-        else:
-            for _ in laid:
-                pass
-        under = laid.cover()
-        objects = replace(objects, depth=_depths(objects.centre, known_truth.shape))
-        cover = Overlaps(under.right, under.left, under.shared)
-        return _tables(known_truth, objects, cover, _NO_OVERLAPS, _NO_OUTLINES if seg_truth else None)
-    once = result is truth and not isinstance(truth, Iterator)
-    pairs = ((runs, runs) for runs in stream(truth, "the truth")) if once else side_by_side(truth, result, role)
-    return scan(_watched(pairs, watch), geometry=geometry, motion=motion, seg_truth=seg_truth, known_truth=known_truth)
+        laid = _Laid(result, objects, truth, "the truth", lambda t, runs: watch(t, runs, None), known=known_truth)
+        found = laid.tables(cores)
+        objects = replace(objects, depth=_depths(objects.centre, found.result.shape))
+        cover = Overlaps(found.cover.right, found.cover.left, found.cover.shared)
+        return _tables(found.result, objects, cover, _NO_OVERLAPS, no_seg)
+    options: dict[str, Any] = {"geometry": geometry, "motion": motion, "seg_truth": seg_truth}
+    if result is truth and not isinstance(truth, Iterator):
+        pairs: Iterable[tuple[Runs, Runs]] = ((runs, runs) for runs in stream(truth, "the truth"))
+    else:
+        sides: Any = fitted_pair(truth, result)
+        if (processes := processes_for(sides, cores)) > 1:
+            return scan_in_parts(
+                sides,
+                lambda first, *parts: scan(zip(*parts, strict=True), first=first, length=len(sides[0]), **options),
+                processes,
+            )
+        pairs = in_step(sides[0], sides[1], role)
+    return scan(_watched(pairs, watch), known_truth=known_truth, **options)
 
 
 def outside_notes(tables: Tables) -> list[str]:
@@ -106,38 +109,59 @@ def _watched(pairs: Iterable[tuple[Runs, Runs]], watch: Watcher) -> Iterator[tup
         yield pair
 
 
+@dataclass(frozen=True)
 class _Laid:
-    """Points laid on a movie. Iterating gives the movie's runs, and notes the object under each point."""
+    """Points laid on a movie, whose objects are `known` if they have been made before."""
 
-    def __init__(
-        self, given: Points, points: Objects, masks: Masks, role: str, see: Callable[[int, Runs], None]
-    ) -> None:
-        if given.unit:
-            raise InputError(f"{given.source}: its positions are in {given.unit}; give pixel_size to lay them on masks")
-        check_scale("to lay points on them", masks)
-        masks = fitted_to(masks, given)
-        self._source, self._points, self._masks, self._role, self._see = given.source, points, masks, role, see
-        self._under = np.full(len(points), -1)
+    given: Points
+    points: Objects
+    masks: Masks
+    role: str
+    see: Callable[[int, Runs], None]
+    seg_truth: SegTruth | None = None
+    motion: bool = False
+    known: Objects | None = None
 
-    def __iter__(self) -> Iterator[Runs]:
-        name, parts, frames, vertex = name_of(self._masks, self._role), self._points.by_frame(), 0, 0
-        for runs in stream(self._masks, self._role):
-            _check_axes(self._source, self._points, name, len(runs.shape))
-            for part in parts[frames : frames + 1]:
-                owner = owners_at(runs, self._points.centre[part])
-                self._under[part] = np.where(owner >= 0, vertex + owner, -1)
-            self._see(frames, runs)
-            frames, vertex = frames + 1, vertex + len(runs.labels)
-            yield runs
-        if frames < len(parts):
-            raise InputError(
-                f"{self._source} has a point in frame {len(parts) - 1}, but {name} has {frames} frames, counted from 0"
-            )
+    def tables(self, cores: int) -> Tables:
+        """The movie's objects are the result, and the cover has each point that lies on one."""
+        source, unit = self.given.source, self.given.unit
+        if unit:
+            raise InputError(f"{source}: its positions are in {unit}; give pixel_size to lay them on masks")
+        check_scale("to lay points on them", self.masks)
+        masks = fitted_to(self.masks, self.given)
+        if (processes := processes_for([masks], cores)) > 1:
+            found = scan_in_parts([masks], self._scan, processes)
+        else:
+            found = self._scan(0, stream(masks, self.role))
+        if (frames := found.result.frames) < self.points.frames:
+            name, last = name_of(masks, self.role), self.points.frames - 1
+            raise InputError(f"{source} has a point in frame {last}, but {name} has {frames} frames, counted from 0")
+        return replace(found, seg=self.seg_truth.gather([found.seg], frames) if self.seg_truth and found.seg else None)
 
-    def cover(self) -> Overlaps:
-        """Each point that lies on an object, with that object."""
-        point = (self._under >= 0).nonzero()[0]
-        return Overlaps(point, self._under[point], np.ones(len(point), np.int64))
+    def _scan(self, first: int, frames: Iterable[Runs]) -> Tables:
+        offsets, name = self.points.offsets, name_of(self.masks, self.role)
+        seg: list[SegScores] = []
+        points, under = [], []
+
+        def laying() -> Iterator[Runs]:
+            vertex = 0
+            for t, runs in enumerate(frames, first):
+                _check_axes(self.given.source, self.points, name, len(runs.shape))
+                if t < self.points.frames:
+                    owner = owners_at(runs, self.points.centre[offsets[t] : offsets[t + 1]])
+                    points.append(offsets[t] + (lying := (owner >= 0).nonzero()[0]))
+                    under.append(vertex + owner[lying])
+                self.see(t, runs)
+                seg.extend(self.seg_truth.compare(t, None, runs) if self.seg_truth else ())
+                vertex += len(runs.labels)
+                yield runs
+
+        if self.known is None:
+            objects, moved = scan_one(laying(), geometry=True, motion=self.motion)
+        else:
+            objects, moved, _ = self.known, _NO_OVERLAPS, deque(laying(), 0)
+        cover = Overlaps(join(points), join(under), np.ones(sum(map(len, points)), np.int64))
+        return Tables(ObjectsBuilder().finish(), objects, cover, moved, SegScores.joined(seg))
 
 
 def owners_at(runs: Runs, position: Array) -> Array:

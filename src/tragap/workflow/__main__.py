@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from .._util.problems import InputError, describe
+from .._util.start import spare_the_collector
 from ..sweep import layout, lock
 from ..sweep.jobs.records import AnyJob
 from ..sweep.store import Store
@@ -16,6 +17,7 @@ from .execution import execute
 
 
 def main() -> int:
+    spare_the_collector()
     parser = argparse.ArgumentParser(prog="python -m tragap.workflow", description="Run one job of a sweep.")
     parser.add_argument("job", type=Path, help=f"a file under OUTPUT/{layout.JOBS}")
     parser.add_argument("--threads", type=int, default=1)

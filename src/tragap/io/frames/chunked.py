@@ -28,16 +28,17 @@ class ChunkedMovie(Movie):
         self._order = [*leading, names.index("Y"), names.index("X")]
         depth, frame_bytes = chunks[leading[0]] if leading else 1, max(1, prod(frame_shape)) * array.dtype.itemsize
         # Huge frames are not all held just because their chunks are long in time.
-        self._step = min(
+        self.seek_step = min(
             depth * max(1, _BLOCK_BYTES // (depth * frame_bytes)), max(1, 64 * _BLOCK_BYTES // frame_bytes)
         )
         self._block: tuple[int, Array] = (-1, np.zeros(0))
 
     def frame(self, t: int) -> Array:
-        first = t - t % self._step
+        first = t - t % self.seek_step
         if self._block[0] != first:
             window = [
-                slice(first, first + self._step) if [a] == self._time else slice(None) for a in range(self._array.ndim)
+                slice(first, first + self.seek_step) if [a] == self._time else slice(None)
+                for a in range(self._array.ndim)
             ]
             with reading(self.where(t)):
                 block = self._array[tuple(window)]

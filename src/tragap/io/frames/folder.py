@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sized
 from copy import copy
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ from ..._util import limits
 from ..._util.arrays import Array
 from ..._util.problems import InputError
 from ...pixels.movie import Masks, Movie, stream
-from ...pixels.runs import Runs, intersect, runs_of_bands, runs_of_frame
+from ...pixels.runs import Runs, intersect, runs_of_frame, runs_of_frames
 from .cellpose import read_seg_npy
 from .png import png_shape, read_png
+from .read_ahead import ReadAhead
 from .tiff import TiffFrames
 
 _CHALLENGE = re.compile(r"(mask|man_track|man_seg)[0-9]{3,4}\.tif")  # whose numbers count from 0
@@ -73,7 +75,7 @@ class FolderMovie(Movie):
             )
         limits.check_movie(folder, numbers.stop - numbers.start, ())
         super().__init__(folder, len(numbers), self._reader.shape(folder / files[min(files)]))
-        self.first_number = numbers.start
+        self.first_number, self._ahead, self.seek_step = numbers.start, ReadAhead(self.shape), 1
 
     def fit(self, other: Masks) -> Movie:
         if len(self) == 1 and self.ndim == 4 and tuple(getattr(other, "shape", ())) == self.shape[1:]:
@@ -90,6 +92,7 @@ class FolderMovie(Movie):
     def _spanning(self, start: int, length: int) -> "FolderMovie":
         longer = copy(self)
         longer.first_number, longer.shape = start, (length, *self.shape[1:])
+        longer._ahead = ReadAhead(longer.shape)
         return longer
 
     def _settled(self, readings: list["FolderMovie"], other: Any) -> Movie:
@@ -129,8 +132,14 @@ class FolderMovie(Movie):
         return self._reader.frame(path) if path else np.zeros(self.shape[1:], np.uint16)
 
     def runs(self, t: int) -> Runs:
+        if runs := self._ahead.get(t, self._runs_of_like):
+            return runs
         path = self._path(t)
-        return self._reader.runs(path, self.where(t)) if path else runs_of_bands(self.shape[1:], [], "")
+        return self._reader.runs(path, self.where(t)) if path else runs_of_frames(1, self.shape[1:], [], "")[0]
+
+    def _runs_of_like(self, frames: range) -> list[Runs]:
+        names = takewhile(bool, map(self.file_of, frames))
+        return self._reader.runs_of_like(f"{self.source}/{name}" for name in names)
 
 
 class _Slices(Movie):

@@ -29,7 +29,7 @@ class NpyMovie(Movie):
     def __init__(self, source: object, stream: IO[bytes], size: int) -> None:
         weakref.finalize(self, stream.close)
         with reading(source):
-            self._stored, self._fortran, self._dtype = read_header(stream)
+            self._stored, self.is_fortran, self._dtype = read_header(stream)
         if self._dtype.kind not in "biuf":
             raise InputError(f"{source}: holds {self._dtype} values, not labels; pickled objects are never loaded")
         frames, *frame_shape = movie_shape(source, self._stored, guess_names(self._stored))
@@ -40,7 +40,7 @@ class NpyMovie(Movie):
         super().__init__(source, frames, frame_shape)
 
     def frame(self, t: int) -> Array:
-        if not self._fortran:
+        if not self.is_fortran:
             return self._read(t, prod(self.shape[1:])).reshape(self.shape[1:])
         if not self._whole.size:  # a frame's pixels are spread over the whole file
             self._whole = self._read(0, prod(self.shape)).reshape(self.shape, order="F")
@@ -55,7 +55,9 @@ class NpyMovie(Movie):
 
 def open_npy(path: Path) -> Movie:
     with reading(path):
-        return NpyMovie(path, path.open("rb"), path.stat().st_size)
+        movie = NpyMovie(path, path.open("rb"), path.stat().st_size)
+    movie.seek_step = 0 if movie.is_fortran else 1
+    return movie
 
 
 def open_npz(path: Path) -> Movie:

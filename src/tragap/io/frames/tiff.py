@@ -1,16 +1,14 @@
 """TIFF: one frame in a file, or a whole movie. tifffile reads the structure and libtiff decodes the strips."""
 
 import logging
-import struct
 import weakref
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from math import prod
 from operator import add
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
-import imagecodecs
 import numpy as np
 import tifffile
 
@@ -18,88 +16,26 @@ from ..._util import limits
 from ..._util.arrays import Array
 from ..._util.problems import InputError, reading
 from ...pixels.movie import Movie
-from ...pixels.runs import BAND_PIXELS, Band, Runs, runs_of_bands
+from ...pixels.runs import Band, Runs, runs_of_frames
 from .axes import leading_axes, movie_shape
+from .read_ahead import ReadAhead, at_a_time
+from .strips import Coding, StripDecoder, coding_of
+from .survey import survey
 
 # What tifffile would print about a damaged file is raised here instead.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 _TIFFFILES_IMAGEJ = "1.11a"  # the version that tifffile claims to be
-_PACKBITS = 32773
-_LIBTIFF_CODECS = {5, 8, 32946, 50000, _PACKBITS}  # LZW, deflate, old deflate, ZSTD
+_MOST_KINDS = 16  # past which each file is taken to have tags of its own, and none is surveyed
 
-
-class StripDecoder:
-    """Decodes only the strips of a page that hold something. Empty strips compress to bytes it has seen before."""
-
-    def __init__(self) -> None:
-        self._blank: dict[int, set[bytes]] = {}
-
-    @staticmethod
-    def takes(page: Any) -> bool:
-        return (
-            page.compression in _LIBTIFF_CODECS
-            and not page.is_tiled
-            and page.samplesperpixel == page.imagedepth == page.fillorder == 1
-            and page.predictor in ((1,) if page.compression == _PACKBITS else (1, 2))  # libtiff would ignore it
-            and page.bitspersample in (8, 16, 32, 64)
-        )
-
-    def bands(self, page: Any, handle: Any, first_row: int) -> Iterator[Band]:
-        key = page.keyframe
-        height, width, rows = key.imagelength, key.imagewidth, min(key.rowsperstrip, key.imagelength)
-        starts, stops = page.dataoffsets, list(map(add, page.dataoffsets, page.databytecounts))
-        if len(starts) != -(-height // rows):
-            raise ValueError("strips are missing")
-        handle.seek(base := min(starts))
-        data = handle.read(max(stops) - base)
-        strips = [data[start - base : stop - base] for start, stop in zip(starts, stops, strict=True)]
-        blank = self._blank.setdefault(key.compression, set())
-        busy = [index for index, strip in enumerate(strips) if not blank or strip not in blank]
-        step = max(1, BAND_PIXELS // (rows * width))
-        for chosen in (busy[at : at + step] for at in range(0, len(busy), step)):
-            count = len(chosen) * rows - max(0, (chosen[-1] + 1) * rows - height)
-            parts = [strips[index] for index in chosen]
-            pixels = imagecodecs.tiff_decode(_repack(key, parts, count, rows))
-            shortest = parts.index(min(parts, key=len))
-            if len(blank) < 64 and not pixels[shortest * rows : (shortest + 1) * rows].any():
-                blank.add(parts[shortest])
-            if chosen[-1] - chosen[0] < len(chosen):
-                yield first_row + chosen[0] * rows, pixels
-            else:
-                yield (first_row + np.array(chosen)[:, None] * rows + np.arange(rows)).ravel(), pixels
-
-
-def _repack(page: Any, strips: list[bytes], height: int, rows: int) -> bytes:
-    """A TIFF file of just these strips, still compressed, for libtiff to decode in one call."""
-    order, count = page.parent.byteorder, len(strips)
-    sizes = list(map(len, strips))
-    tables = 8 + 2 + 11 * 12 + 4  # after the header and a directory of eleven tags
-    offsets = list(accumulate(sizes[:-1], initial=tables + 8 * count))
-    tags = [
-        (256, 1, page.imagewidth),
-        (257, 1, height),
-        (258, 1, page.bitspersample),
-        (259, 1, page.compression),
-        (262, 1, 1),
-        (273, count, tables if count > 1 else offsets[0]),
-        (277, 1, 1),
-        (278, 1, rows),
-        (279, count, tables + 4 * count if count > 1 else sizes[0]),
-        (317, 1, page.predictor),
-        (339, 1, page.sampleformat),
-    ]
-    fields = [field for code, length, value in tags for field in (code, 4, length, value)]
-    layout = f"{order}2sHIH{'HHII' * len(tags)}I{2 * count}I"
-    head = struct.pack(layout, b"II" if order == "<" else b"MM", 42, 8, len(tags), *fields, 0, *offsets, *sizes)
-    return b"".join([head, *strips])
+T = TypeVar("T")
 
 
 class Planes:
     """The 2-D planes of an open TIFF file, numbered in stored order, with the file's shape and axes."""
 
-    def __init__(self, path: Path, file: Any, decoder: StripDecoder) -> None:
-        self.path, self._file, self._decoder = path, file, decoder
+    def __init__(self, path: Path, file: Any, decoder_of: Callable[[Coding], StripDecoder] = StripDecoder) -> None:
+        self.path, self._file = path, file
         self._offset: int | None = None  # where the planes lie uncompressed, one after another
         self.has_default_axes = False
         first = file.pages.first
@@ -111,6 +47,8 @@ class Planes:
             self._read_series()
         self.dtype = first.dtype
         self.plane = first.imagelength, first.imagewidth
+        codings = set(map(coding_of, {page.keyframe for page in self._pages if page is not None}))
+        self.decoder = decoder_of(coding) if len(codings) == 1 and (coding := codings.pop()) else None
 
     def _check_directories(self) -> None:
         file = self._file
@@ -147,45 +85,71 @@ class Planes:
         stored = np.arange(prod(self.shape[axis] for axis in kept)).reshape([self.shape[axis] for axis in sorted(kept)])
         return stored.transpose([sorted(kept).index(axis) for axis in kept])
 
-    def runs(self, numbers: Array, where: str) -> Runs:
-        return runs_of_bands((*numbers.shape, *self.plane), self._bands(numbers), where)
+    def bands(self, numbers: Array) -> Iterator[Band]:
+        """The rows of these planes, as if each lay below the one before."""
+        listed, height = numbers.ravel().tolist(), self.plane[0]
+        if self.decoder is None:
+            yield from ((z * height, self._plane(number)) for z, number in enumerate(listed))
+            return
+        step = at_a_time(self.plane)
+        for z in range(0, len(listed), step):
+            yield from self.decoder.bands(self.strips(listed[z : z + step]), z * height)
 
-    def frame(self, numbers: Array) -> Array:
-        frame = np.zeros((*numbers.shape, *self.plane), self.dtype)
-        for rows, pixels in self._bands(numbers):
-            place = slice(rows, rows + len(pixels)) if isinstance(rows, int) else rows[: len(pixels)]
-            frame.reshape(-1, self.plane[1])[place] = pixels
-        return frame
+    def strips(self, numbers: Iterable[int]) -> list[bytes]:
+        assert self.decoder is not None
+        strips = []
+        for page in map(self._page, numbers):
+            starts, stops = page.dataoffsets, list(map(add, page.dataoffsets, page.databytecounts))
+            if len(starts) != self.decoder.coding.strips:
+                raise ValueError("strips are missing")
+            page.parent.filehandle.seek(base := min(starts))
+            data = page.parent.filehandle.read(max(stops) - base)
+            strips += [data[start - base : stop - base] for start, stop in zip(starts, stops, strict=True)]
+        return strips
 
-    def _bands(self, numbers: Array) -> Iterator[Band]:
+    def _plane(self, number: int) -> Array:
         handle, size = self._file.filehandle, prod(self.plane)
-        for z, number in enumerate(numbers.ravel().tolist()):
-            row = z * self.plane[0]
-            if self._offset:
-                start = self._offset + number * size * self.dtype.itemsize
-                self._check_stored([start], [size * self.dtype.itemsize])
-                handle.seek(start)
-                yield row, handle.read_array(self._file.byteorder + self.dtype.char, size).reshape(self.plane)
-                continue
-            index, within = divmod(number, self._file.pages.first.size // size)
-            if (page := self._pages[index]) is None:
-                raise InputError(f"{self.path}: the file is truncated: page {index} is missing")
-            self._check_stored(page.dataoffsets, page.databytecounts)
-            if self._decoder.takes(page.keyframe):
-                yield from self._decoder.bands(page, page.parent.filehandle, row)
-            else:
-                yield row, page.asarray(maxworkers=1).reshape(-1, *self.plane)[within]
+        if self._offset:
+            start = self._offset + number * size * self.dtype.itemsize
+            self._check_stored([start], [size * self.dtype.itemsize])
+            handle.seek(start)
+            return np.reshape(handle.read_array(self._file.byteorder + self.dtype.char, size), self.plane)
+        index, within = divmod(number, self._file.pages.first.size // size)
+        return np.asarray(self._page(index).asarray(maxworkers=1).reshape(-1, *self.plane)[within])
+
+    def _page(self, index: int) -> Any:
+        if (page := self._pages[index]) is None:
+            raise InputError(f"{self.path}: the file is truncated: page {index} is missing")
+        self._check_stored(page.dataoffsets, page.databytecounts)
+        return page
 
     def _check_stored(self, offsets: Any, sizes: Any) -> None:
         if not all(sizes) or max(map(add, offsets, sizes)) > self._file.filehandle.size:
             raise InputError(f"{self.path}: the file is truncated")
 
 
+def _assembled(shape: tuple[int, ...], dtype: Any, bands: Iterable[Band]) -> Array:
+    frame = np.zeros(shape, dtype)
+    for rows, pixels in bands:
+        place = slice(rows, rows + len(pixels)) if isinstance(rows, int) else rows
+        frame.reshape(-1, shape[-1])[place] = pixels
+    return frame
+
+
+class _Kind(NamedTuple):
+    """How to read the files whose tags are those of one that tifffile has read."""
+
+    shape: tuple[int, ...]
+    dtype: Any
+    decoder: StripDecoder
+
+
 class TiffFrames:
     """Reads files of one frame each."""
 
     def __init__(self) -> None:
-        self._decoder = StripDecoder()
+        self._decoder_of = cache(StripDecoder)
+        self._kinds: dict[object, _Kind] = {}
 
     def shape(self, path: Path) -> tuple[int, ...]:
         with reading(path), tifffile.TiffFile(path) as file:
@@ -193,15 +157,45 @@ class TiffFrames:
             return (*numbers.shape, *planes.plane)
 
     def frame(self, path: Path) -> Array:
-        with reading(path), tifffile.TiffFile(path) as file:
-            return Planes.frame(*self._open(path, file))
+        return self._read(path, _assembled)
 
     def runs(self, path: Path, where: str) -> Runs:
-        with reading(path), tifffile.TiffFile(path) as file:
-            return Planes.runs(*self._open(path, file), where)
+        return self._read(path, lambda shape, _, bands: runs_of_frames(1, shape, bands, where)[0])
+
+    def runs_of_like(self, paths: Iterable[str]) -> list[Runs]:
+        """The frames of as many of the first files as are of one known kind."""
+        strips: list[bytes] = []
+        count, first = 0, None
+        for kind, found in map(self._recognised, paths):
+            if kind is None or kind is not (first := first or kind):
+                break
+            count += 1
+            strips += found
+        return runs_of_frames(count, first.shape, first.decoder.bands(strips), "") if first else []
+
+    def _recognised(self, path: str) -> tuple[_Kind | None, list[bytes]]:
+        found = survey(path) if 0 < len(self._kinds) < _MOST_KINDS else None
+        return (self._kinds.get(found.tags), found.strips) if found else (None, [])
+
+    def _read(self, path: Path, make: Callable[[tuple[int, ...], Any, Iterator[Band]], T]) -> T:
+        with reading(path):
+            kind, strips = self._recognised(str(path))
+            if kind:
+                return make(kind.shape, kind.dtype, kind.decoder.bands(strips))
+            with tifffile.TiffFile(path) as file:
+                planes, numbers = self._open(path, file)
+                self._learn(planes, numbers)
+                return make((*numbers.shape, *planes.plane), planes.dtype, planes.bands(numbers))
+
+    def _learn(self, planes: Planes, numbers: Array) -> None:
+        """A kind counts only if the survey finds the very strips that tifffile does."""
+        if not planes.decoder or len(self._kinds) == _MOST_KINDS:
+            return
+        if (found := survey(str(planes.path))) and found.strips == planes.strips(numbers.ravel().tolist()):
+            self._kinds[found.tags] = _Kind((*numbers.shape, *planes.plane), planes.dtype, planes.decoder)
 
     def _open(self, path: Path, file: Any) -> tuple[Planes, Array]:
-        planes = Planes(path, file, self._decoder)
+        planes = Planes(path, file, self._decoder_of)
         limits.check_movie(path, 1, planes.shape)
         return planes, planes.numbers(1)
 
@@ -211,7 +205,7 @@ class TiffMovie(Movie):
         with reading(path):
             file = tifffile.TiffFile(path)
             weakref.finalize(self, file.close)
-            self._planes = Planes(path, file, StripDecoder())
+            self._planes = Planes(path, file)
             if self._planes.has_default_axes:
                 raise InputError(
                     f"{path}: its axes are ZCYX, which is a multi-channel image, or else what tifffile calls a "
@@ -221,11 +215,16 @@ class TiffMovie(Movie):
             self._numbers = np.atleast_1d(self._planes.numbers(2))
         super().__init__(path, frames, frame_shape)
         self.is_from_imagej = path.name.startswith("LblImg") or (file.is_imagej and self._planes.dtype.kind == "f")
+        self._ahead, self.seek_step = ReadAhead(self.shape), 1
 
     def frame(self, t: int) -> Array:
         with reading(self.where(t)):
-            return self._planes.frame(self._numbers[t])
+            return _assembled(self.shape[1:], self._planes.dtype, self._planes.bands(self._numbers[t]))
 
     def runs(self, t: int) -> Runs:
         with reading(self.where(t)):
-            return self._planes.runs(self._numbers[t], self.where(t))
+            return self._ahead.get(t, self._runs) or self._runs(range(t, t + 1))[0]
+
+    def _runs(self, frames: range) -> list[Runs]:
+        bands = self._planes.bands(self._numbers[frames.start : frames.stop])
+        return runs_of_frames(len(frames), self.shape[1:], bands, self.where(frames.start))

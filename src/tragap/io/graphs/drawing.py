@@ -83,6 +83,7 @@ class Drawing(Movie):
             raise InputError(f"{nodes.where(int(nodes.frame.argmax()))}: lies past the movie's {frames} frames")
         super().__init__(source, frames, frame_shape)
         self.has_tracks, self.pixel_size, self.has_made_up_scale = True, pixel_size, not self._size_known
+        self.seek_step = 1
 
     def points(self) -> Points:
         """The nodes at the positions that the file gives, in its units."""

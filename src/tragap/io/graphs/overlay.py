@@ -32,6 +32,7 @@ class Overlay(RunMovie):
         self._masks, self._nodes, self._marks, self._keep_rest = masks, nodes, marks, keep_rest
         self._in_frame, self._top = nodes.by_frame(), int(nodes.label.max(initial=0))
         self.has_tracks = masks.has_tracks = True
+        self.seek_step = masks.seek_step
         self._position = position = marks.position
         if position is None and marks.label is None:
             raise InputError(f"{source}: needs a label column, or y and x, to find each row's object")

@@ -92,8 +92,11 @@ class Table:
         return len(self._lines)
 
     def where(self, row: int) -> str:
-        unit = "line" if isinstance(self._file, TextFile) else "row"
-        return f"{self.source}, {unit} {self._lines[row]}" if len(self) else str(self.source)
+        return self.places([row])[0] if len(self) else str(self.source)
+
+    def places(self, rows: list[int]) -> list[str]:
+        start = f"{self.source}, {'line' if isinstance(self._file, TextFile) else 'row'} "
+        return [start + str(line) for line in self._lines[rows].tolist()]
 
     def text(self, role: str) -> Array:
         with reading(self.source):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
-from ..._util.naming import slug
+from ..._util.file_names import slug
 from ...analysis.scores import Key
 from ..boards import STAR, starred
 from .canvas import INK, MOST_VECTOR_MOVIES, Canvas, rows_height, short

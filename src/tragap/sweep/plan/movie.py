@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from ..._util.digests import digest
-from ..._util.naming import PERFECT, slug
+from ..._util.file_names import slug
+from ..._util.naming import PERFECT
 from .. import layout
 from ..config.programs import has_own_masks, params_text
 from ..records import PlannedMovie, Tracked

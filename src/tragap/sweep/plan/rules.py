@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ..._util.digests import digest
-from ..._util.naming import slug
+from ..._util.file_names import slug
 from ..config.programs import is_run
 from ..config.schema import Config
 from ..jobs.records import Job
