@@ -1,9 +1,10 @@
+import networkx
 import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
 import tragap
-from tragap._util import assignment
+from tragap._util import assignment, tangles
 
 import oracle
 from helpers import noisy_pair, random_pair, tiny
@@ -45,6 +46,39 @@ def test_a_tangle_too_large_for_a_dense_matrix(ties):
     chosen = assignment.best_pairs(left, right, weights[left, right].astype(float))
     assert weights[left[chosen], right[chosen]].sum() == pytest.approx(best_total(weights))
     assert len(set(left[chosen])) == len(set(right[chosen])) == chosen.sum()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_tangle_in_phases(seed, monkeypatch):
+    for module, name, value in (assignment, "_DENSE_CELLS", 0), (tangles, "_SPARSE", 0):
+        monkeypatch.setattr(module, name, value)
+    monkeypatch.setattr(tangles, "min_weight_full_bipartite_matching", None)  # so that only the phases can answer
+    rng = np.random.default_rng(seed)
+    shape, levels = rng.integers(20, 90, 2), [1, 2, 5, 10**9][seed % 4]
+    weights = (rng.random(shape) < rng.uniform(0.03, 0.3)) * (1 + rng.integers(1, levels + 1, shape) / levels)
+    left, right = weights.nonzero()
+    chosen = assignment.best_pairs(left, right, weights[left, right])
+    assert weights[left[chosen], right[chosen]].sum() == pytest.approx(best_total(weights), abs=1e-9)
+    assert len(set(left[chosen])) == len(set(right[chosen])) == chosen.sum()
+
+
+@pytest.mark.parametrize("phases", [1, 64])
+def test_a_grid_that_moves_by_half_a_cell(phases, monkeypatch):
+    """With holes it takes several phases, and would stall SciPy's bipartite matching.
+
+    If they run out, SciPy's solver takes over."""
+    monkeypatch.setattr(tangles, "_MOST_PHASES", phases)
+    monkeypatch.setattr(tangles, "_SPARSE", 0)
+    rng = np.random.default_rng(0)
+    grid = np.arange(1, 8101).reshape(90, 90)
+    movie = np.array([(grid * (rng.random(grid.shape) > 0.05)).repeat(2, 0).repeat(2, 1) for _ in range(2)])
+    movie[1] = np.roll(movie[1], (1, 1), (0, 1))
+    before, after = movie[:, (movie > 0).all(axis=0)]
+    pairs = networkx.Graph(zip(before.tolist(), (-after).tolist(), strict=True))
+    most = len(networkx.bipartite.maximum_matching(pairs, set(before.tolist()))) // 2
+    assert tragap.stitch_by_iou(movie)[1]["iou"].count() == most
+    renamed = np.append(0, 1 + rng.permutation(8100))
+    assert tragap.score_tracking(*(tragap.stitch_by_iou(one)[0] for one in (movie, renamed[movie])))["aogm"] == 0
 
 
 def test_the_threshold_applies_after_the_assignment():

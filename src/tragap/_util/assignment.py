@@ -58,7 +58,9 @@ def _solve(left: Array, right: Array, weight: Array) -> Array:
     for start, stop, base, *shape in zip(bounds, bounds[1:], first_row, rows, columns, strict=False):
         r, c, w = row[start:stop], column[start:stop], weight[start:stop]
         if shape[0] * shape[1] > _DENSE_CELLS:
-            r, c = _solve_sparse(r, c, w, *shape)
+            from .tangles import best_columns
+
+            r, c = np.arange(shape[0]), best_columns(r, c, w, *map(int, shape))
         else:
             dense = np.zeros(shape)
             dense[r, c] = w
@@ -75,16 +77,3 @@ def _places(group: Array, count: int) -> tuple[Array, Array]:
     place = np.empty(len(group), np.int64)
     place[np.argsort(group, kind="stable")] = np.arange(len(group))
     return place - (np.cumsum(sizes) - sizes)[group], sizes
-
-
-def _solve_sparse(row: Array, column: Array, weight: Array, rows: int, columns: int) -> tuple[Array, Array]:
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
-    # The solver must match every row, so each gets a worthless column of its own. Costs are whole numbers
-    # because it can loop forever on differences that rounding swallows.
-    gain = np.rint(weight / weight.max() * 2.0**44)
-    own = np.arange(rows)
-    cost = 2.0**44 + 1 - np.append(gain, np.zeros(rows))
-    place = np.append(row, own).astype(np.int32), np.append(column, columns + own).astype(np.int32)
-    return min_weight_full_bipartite_matching(csr_array((cost, place), (rows, columns + rows)))
