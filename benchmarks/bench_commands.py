@@ -8,6 +8,7 @@ import numpy as np
 
 import movies
 import peers
+from bench_points import OURS, c2c12_tables
 from bench_scoring import embryo_folders
 from timing import TRAGAP, agree, costs, gains, heading, once, output, peak_mb, race, report
 
@@ -17,6 +18,15 @@ def commands(work):
     for name in movies.REAL:
         _score(name, *movies.real_folders(name, work))
         _stitch(name, work)
+    _tables(work)
+    truth, _, _, tracked = movies.real("bacteria")
+    markers = movies.markers(100, seed=8)
+    for name, pair in {
+        "bacteria 60 times over": ([*truth, *truth[::-1]] * 30, [*tracked, *tracked[::-1]] * 30),
+        "simulated markers, 20,000 frames": ([*markers] * 200, [*movies.shifted(markers, 9)] * 200),
+        "simulated 3-D, 200 frames": (movies.Embryo(200, 3), movies.Embryo(200, 3, offset=2)),
+    }.items():
+        _cores(name, *movies.write_pair(work / name, *pair, small_strips=False))
     costs(
         "`tragap --help` against starting Python",
         *race(lambda: output([*TRAGAP, "--help"]), lambda: output([sys.executable, "-c", ""])),
@@ -39,6 +49,26 @@ def _score(name, truth, result):
         ):
             agree(f"{name} {peer}", a, b)
         gains(f"{name}: `tragap score` against {shown}", ours, theirs, target)
+
+
+def _tables(work):
+    files = c2c12_tables(work)
+    ours, theirs, command = {}, {}, [*TRAGAP, "score", *files, "--radius", 3, "--json", "--metrics", *OURS]
+    times = race(
+        lambda: ours.update(json.loads(output(command))),
+        lambda: theirs.update(json.loads(output([sys.executable, peers.__file__, "traccuracy_tables", *files]))),
+        rounds=3,
+    )
+    agree("c2c12", ours["edge_recall"], theirs["Edge Recall"])
+    gains("c2c12 as tables: `tragap score` against traccuracy", *times, 10)
+
+
+def _cores(name, truth, result):
+    rows = []
+    commands = ([*TRAGAP, "score", truth, result, "--json", "--cores", cores] for cores in (2, 1))
+    times = race(*(lambda command=command: rows.append(json.loads(output(command))) for command in commands))
+    agree(name, *(row["aogm"] for row in rows))
+    gains(f"{name}: `tragap score` on 2 cores against 1", *times, 1.7)
 
 
 def _stitch(name, work):

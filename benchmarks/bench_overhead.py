@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bench_workflow import configure, linked, simulated
+import movies
+from bench_workflow import configure, linked, run, simulated
 from timing import ROOT, TRAGAP, agree, costs, first_release, gains, heading, output, report, seconds
 
 PLAIN = [sys.executable, Path(__file__).with_name("plain.py")]
@@ -37,6 +38,32 @@ def overhead(work):
     heading("A sweep against the same work in one process, in CPU time")
     grid(work)
     demo(work)
+
+
+def reruns(work):
+    heading("A rerun after one tracker's edit, in a sweep of five, on one core")
+    for what, sources in {
+        "2 real movies": list(movies.REAL.values()),
+        "4 simulated movies": simulated(work)[:4],
+        "20 simulated movies": simulated(work),
+    }.items():
+        folder = work / f"rerun-{what.replace(' ', '-')}"
+        trackers = {f"mine-{n}": {"linker": f"mine_{n}.py:link", "params": {"max_distance": [8, 16]}} for n in range(5)}
+        configure(folder, {"cells": linked(folder / "data", sources, len(sources))}, 5, trackers=trackers)
+        for n in range(5):
+            shutil.copy(ROOT / "examples/nearest_linker.py", folder / f"mine_{n}.py")
+        run(folder)
+        rounds = []
+        for edit in range(3):
+            with (folder / "mine_0.py").open("a") as file:
+                file.write(f"EDIT = {edit}\n")
+            taken = run(folder, cores=1, fresh=False)
+            rounds.append(
+                (taken, pd.read_csv(folder / "results/timings.csv").query("tracker == 'mine-0'").seconds.sum())
+            )
+        taken, own = min(rounds)
+        measured = f"{seconds(taken)} against {seconds(own)}"
+        report(f"{what}: beyond 1.15× the tracker's own time", measured, taken - 1.15 * own, " s", at_most=5)
 
 
 def grid(work):

@@ -1,7 +1,6 @@
 """Tracks that have no masks, and edges scored on masks that are matched once. As a script it scores N points."""
 
 import sys
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pandas as pd
 import tragap
 
 import movies
+import peers
 from timing import DATA, agree, costs, gains, heading, peak_mb, race, report
 
 OURS = ["edge_precision", "edge_recall", "division_f1", "track_purity", "target_effectiveness"]
@@ -51,40 +51,32 @@ def _score(truth, result, radius, metrics):
     return tragap.score_tracking(tragap.Tracks(*truth), tragap.Tracks(*result), radius=radius, metrics=metrics)
 
 
-def _against_traccuracy(name, path, radius):
-    import networkx as nx
-    from traccuracy import TrackingGraph, run_metrics
-    from traccuracy.matchers import PointMatcher
-    from traccuracy.metrics import BasicMetrics, DivisionMetrics, TrackOverlapMetrics
-
+def real_sides(path, radius):
+    """A real truth and a damaged copy, each as a table and its edges."""
     tracks = tragap.read_tracks(path)
-    axes = tuple(axis for axis in "zyx" if axis in tracks.detections)
     # Points on one spot can be matched either way round, and the two programs need not agree on which.
-    table = tracks.detections[["t", *axes]]
+    table = tracks.detections.filter(["t", "z", "y", "x"])
     table = table.assign(x=table["x"] + 3 * radius * table.duplicated())
-    sides = (table, tracks.edges), damaged(table, tracks.edges, radius, np.random.default_rng(0))
+    return (table, tracks.edges), damaged(table, tracks.edges, radius, np.random.default_rng(0))
 
-    theirs = {}
 
-    def graph(table, edges):
-        built = nx.DiGraph()
-        built.add_nodes_from(enumerate(table.to_dict("records"), 1))
-        built.add_edges_from((edges + 1).tolist())
-        return TrackingGraph(built, location_keys=axes)
+def c2c12_tables(work):
+    """Its `real_sides` for a radius of 3, as files."""
+    files = work / "c2c12-truth.csv", work / "c2c12-result.csv"
+    for side, file in zip(real_sides(DATA / "c2c12/truth.csv", 3), files, strict=True):
+        tragap.Tracks(*side).write(file)
+    return files
 
-    def traccuracy():
-        graphs = [graph(*side) for side in sides]
-        with warnings.catch_warnings(action="ignore"):
-            found = run_metrics(
-                *graphs, PointMatcher(radius), [BasicMetrics(), DivisionMetrics(), TrackOverlapMetrics()]
-            )
-        theirs.update(item for metric in found[0] for item in metric["results"].items())
 
-    times = race(lambda: _score(*sides, radius, OURS), traccuracy, rounds=2)
+def _against_traccuracy(name, path, radius):
+    sides, theirs = real_sides(path, radius), {}
+    times = race(
+        lambda: _score(*sides, radius, OURS), lambda: theirs.update(peers.traccuracy_points(sides, radius)), rounds=2
+    )
     row = _score(*sides, radius, OURS)
     agree(name, row["edge_recall"], theirs["Edge Recall"])
     agree(name, row["target_effectiveness"], theirs["target_effectiveness"])
-    gains(f"{name}, {len(table):,} points: building and scoring `Tracks` against traccuracy", *times, 20)
+    gains(f"{name}, {len(sides[0][0]):,} points: building and scoring `Tracks` against traccuracy", *times, 20)
 
 
 def _on(name, truth, lineage, _, tracked):

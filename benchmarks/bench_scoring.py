@@ -1,9 +1,12 @@
 """The Python calls, on the real movies and on simulated ones."""
 
+from functools import partial
+
 import numpy as np
 import tifffile
 
 import tragap
+from tragap.measures.catalog import MEASURES
 
 import movies
 import peers
@@ -56,6 +59,11 @@ def files(work):
     heading("`read` and `score_tracking` against a loop of `tifffile.imread`")
     for name in movies.REAL:
         _files(f"{name}, LZW", *movies.real_folders(name, work), 1.0)
+        as_tifffile_writes = movies.real_folders(name, work / "large-strips", small_strips=False)
+        _files(f"{name}, LZW as tifffile writes it", *as_tifffile_writes, 0.6, rounds=9)
+    truth = movies.markers(84, seed=8)
+    folders = movies.write_pair(work / "markers", truth, movies.shifted(truth, 9), small_strips=False)
+    _files("simulated markers, 84 × 512 × 512, LZW as tifffile writes it", *folders, 0.5, rounds=9)
     _files("simulated 3-D, 100 × 35 × 512 × 708, LZW", *embryo_folders(work), 0.35, rounds=2)
     truth, lineage, _, tracked = movies.real("bacteria")
     kinds = {"bacteria": (truth, tracked, lineage)}
@@ -80,8 +88,7 @@ def files(work):
 
 
 def embryo_folders(work):
-    truth = movies.write_tracking(work / "embryo/01_GT/TRA", movies.Embryo(100, 3), is_truth=True)
-    return truth, movies.write_tracking(work / "embryo/01_RES", movies.Embryo(100, 3, offset=2))
+    return movies.write_pair(work / "embryo", movies.Embryo(100, 3), movies.Embryo(100, 3, offset=2))
 
 
 def _files(name, truth, result, target, rounds=5):
@@ -107,6 +114,15 @@ def _measures(name, truth, result):
         agree(f"{name} {measure}", ours[measure.lower()], theirs[measure])
     costs(f"{name}: all measures against DET and TRA, from files", every, plain, 2)
     gains(f"{name}: all measures against py-ctcmetrics", every, peer, 30)
+    gt, lineage, _, tracked = movies.real(name)
+    older = [measure for measure in MEASURES if measure in ours and not measure.startswith(("edge_", "tra_bridged"))]
+
+    def with_causes():
+        matched = tragap.match(gt, tracked, lineage)
+        return matched.score(metrics="all"), matched.causes()
+
+    times = race(with_causes, lambda: tragap.match(gt, tracked, lineage).score(metrics=older), rounds=9)
+    costs(f"{name}: causes, bridges and edge measures, against all measures without them", *times, 1.2)
 
 
 def scale(work):
@@ -124,6 +140,8 @@ def scale(work):
         costs(
             f"`sweep_thresholds`, {what}", *race(*(lambda p=p: tragap.sweep_thresholds(*p, [0.1]) for p in pairs)), 13
         )
+    times = race(*(partial(tragap.stitch_by_iou, movies.tied(cells)) for cells in (100_000, 10_000)))
+    costs("`stitch_by_iou`, 100,000 cells whose overlaps all tie against 10,000", *times, 20)
 
 
 def calls(work):

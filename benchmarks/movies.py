@@ -27,25 +27,47 @@ def real(name):
     return truth, lineage, segmentation, tragap.stitch_by_iou(segmentation)[0].astype(np.uint16)
 
 
-def write_tracking(folder, masks, lineage=None, *, is_truth=False, compression="lzw"):
-    """A folder in the challenge's layout, which the peers read too."""
+def write_tracking(folder, masks, lineage=None, *, is_truth=False, compression="lzw", small_strips=True):
+    """A folder in the challenge's layout, which the peers read too. tifffile's own strips are of 256 kB."""
     if not folder.exists():
         folder.mkdir(parents=True)
         for name, frame in zip(ctc.frame_names(len(masks), "man_track" if is_truth else "mask"), masks, strict=True):
             # The challenge's files have strips of about 8 kB, as libtiff writes them.
             rows = max(1, 8192 // frame[..., 0, :].nbytes * (len(frame) if frame.ndim == 3 else 1))
-            tifffile.imwrite(folder / name, frame, photometric="minisblack", compression=compression, rowsperstrip=rows)
+            options = {"compression": compression, "rowsperstrip": rows if small_strips else None}
+            tifffile.imwrite(folder / name, frame, photometric="minisblack", **options)
         graph = Graph.from_labels(scan_one(stream(masks, "masks"))[0], lineage or {}, "ctc")
         ctc.write_track_file(folder / ("man_track.txt" if is_truth else "res_track.txt"), graph)
     return folder
 
 
-def real_folders(name, work):
+def write_pair(folder, truth, result, lineage=None, **options):
+    truth = write_tracking(folder / "01_GT/TRA", truth, lineage, is_truth=True, **options)
+    return truth, write_tracking(folder / "01_RES", result, **options)
+
+
+def real_folders(name, work, **options):
     """The truth and the stitcher's tracking as LZW folders."""
     truth, lineage, _, tracked = real(name)
-    return write_tracking(work / name / "01_GT/TRA", truth, lineage, is_truth=True), write_tracking(
-        work / name / "01_RES", tracked
-    )
+    return write_pair(work / name, truth, tracked, lineage, **options)
+
+
+def markers(frames, seed):
+    """A dozen discs of 9 pixels across that wander in frames of 512 × 512, like most of the challenge's truth."""
+    rng, movie = np.random.default_rng(seed), np.zeros((frames, 512, 512), np.uint16)
+    disc = np.hypot(*np.ogrid[-4:5, -4:5]) <= 4
+    corners = rng.uniform(0, 500, (12, 2)) + rng.normal(0, 2, (frames, 12, 2)).cumsum(axis=0)
+    for frame, places in zip(movie, corners.clip(0, 500).astype(int), strict=True):
+        for label, (y, x) in enumerate(places, 1):
+            frame[y : y + 9, x : x + 9][disc] = label
+    return movie
+
+
+def tied(cells):
+    """Two frames of a grid that moves by half a cell, so that all its overlaps are equal."""
+    side = round(cells**0.5)
+    frame = np.arange(1, side * side + 1, dtype=np.uint32).reshape(side, side).repeat(4, axis=0).repeat(4, axis=1)
+    return np.array([np.pad(frame, (0, 2)), np.pad(frame, (2, 0))])
 
 
 def confluent(frames, side, cell, seed, ragged=0.0, dtype=np.uint32):

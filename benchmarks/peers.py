@@ -1,10 +1,11 @@
-"""The other evaluators. As a script: `peers.py traccuracy|ctcmetrics TRUTH RESULT` prints JSON."""
+"""The other evaluators. As a script: `peers.py traccuracy|traccuracy_tables|ctcmetrics TRUTH RESULT` prints JSON."""
 
 import importlib.util
 import io
 import json
 import subprocess
 import sys
+import warnings
 import zipfile
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -32,6 +33,36 @@ def traccuracy(truth, result):
 
     graphs = (load_ctc_data(str(folder), run_checks=False) for folder in (truth, result))
     return run_metrics(*graphs, CTCMatcher(), [CTCMetrics()])[0][0]["results"]
+
+
+def traccuracy_points(sides, radius):
+    """Each side is a table of `t, (z,) y, x` and its edges, as pairs of rows."""
+    import networkx as nx
+    from traccuracy import TrackingGraph, run_metrics
+    from traccuracy.matchers import PointMatcher
+    from traccuracy.metrics import BasicMetrics, DivisionMetrics, TrackOverlapMetrics
+
+    def graph(table, edges):
+        built = nx.DiGraph()
+        built.add_nodes_from(enumerate(table.to_dict("records"), 1))
+        built.add_edges_from((edges + 1).tolist())
+        return TrackingGraph(built, location_keys=tuple(table.columns[1:]))
+
+    graphs = [graph(*side) for side in sides]
+    with warnings.catch_warnings(action="ignore"):
+        found = run_metrics(*graphs, PointMatcher(radius), [BasicMetrics(), DivisionMetrics(), TrackOverlapMetrics()])
+    return dict(item for metric in found[0] for item in metric["results"].items())
+
+
+def traccuracy_tables(*files):
+    """Of 2-D tables as tragap writes them, at a radius of 3. traccuracy's own loader takes several times as long."""
+    import pandas as pd
+
+    tables = map(pd.read_csv, files)
+    sides = [
+        (rows[["t", "y", "x"]], rows.query("parent_id > 0")[["parent_id", "id"]].to_numpy() - 1) for rows in tables
+    ]
+    return traccuracy_points(sides, 3)
 
 
 def ctcmetrics(truth, result, metrics=("DET", "TRA")):

@@ -12,10 +12,11 @@ from pathlib import Path
 import timing
 from bench_commands import commands, memory
 from bench_formats import formats
-from bench_overhead import overhead, upgrade
+from bench_overhead import overhead, reruns, upgrade
 from bench_points import points
 from bench_report import reports
 from bench_scoring import arrays, calls, files, measures, scale
+from bench_tracks import targets, tracks, view
 from bench_verdicts import verdicts
 from bench_workflow import sweeps, workflow
 
@@ -32,9 +33,13 @@ PARTS = {
         workflow,
         sweeps,
         overhead,
+        reruns,
         upgrade,
         reports,
         formats,
+        tracks,
+        targets,
+        view,
         calls,
         verdicts,
     )

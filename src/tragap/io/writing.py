@@ -1,6 +1,6 @@
 """Writes a tracking as a CSV table, a GEFF graph or a challenge folder. Each reads back to the same graph."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -90,14 +90,12 @@ def write_tracks(
         graph = replace(graph, labels=np.arange(1, len(graph.labels) + 1, dtype=np.uint64))
     with atomic.writing(path.resolve()) as draft:
         if suffix == ".csv":
-            _write_csv(draft, _columns(objects, graph, order))
+            write_csv(draft, _columns(objects, graph, order))
         elif suffix == ".geff":
             _write_geff(draft, _columns(objects, graph, order), objects, _painted(objects, graph, frames), unit)
         else:
             graph = graph.without_pauses()  # which the challenge's rules forbid
-            prefix, track_file = ("man_track", "man_track.txt") if path.name == "TRA" else ("mask", "res_track.txt")
-            ctc.write_frames(draft, _painted(objects, graph, frames), objects.frames, prefix)
-            ctc.write_track_file(draft / track_file, graph)
+            write_challenge_folder(draft, objects, graph, frames, is_truth=path.name == "TRA")
 
 
 def _columns(objects: Objects, graph: Graph, order: Array) -> dict[str, Array]:
@@ -114,16 +112,23 @@ def _columns(objects: Objects, graph: Graph, order: Array) -> dict[str, Array]:
     return {name: column[order] for name, column in columns.items()}
 
 
+def write_challenge_folder(
+    folder: Path, objects: Objects, graph: Graph, frames: Iterable[Runs], is_truth: bool
+) -> None:
+    prefix, track_file = ("man_track", "man_track.txt") if is_truth else ("mask", "res_track.txt")
+    ctc.write_frames(folder, _painted(objects, graph, frames), objects.frames, prefix)
+    ctc.write_track_file(folder / track_file, graph)
+
+
 def _painted(objects: Objects, graph: Graph, frames: Iterable[Runs]) -> Iterator[Array]:
-    label = graph.labels.astype(label_dtype(graph.labels))[graph.track]
-    for runs, part in zip(frames, objects.by_frame(), strict=True):
-        yield runs.paint(label[part])
+    return (graph.painted(objects, t, runs) for runs, t in zip(frames, range(objects.frames), strict=True))
 
 
-def _write_csv(path: Path, columns: dict[str, Array]) -> None:
+def write_csv(path: Path, columns: Mapping[str, Array]) -> None:
+    """Columns of numbers, each in the shortest form that reads back the same."""
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(columns) + "\n")
-        for start in range(0, len(columns["id"]), _ROWS_AT_A_TIME):
+        for start in range(0, len(columns["t"]), _ROWS_AT_A_TIME):
             texts = (map(repr, column[start : start + _ROWS_AT_A_TIME].tolist()) for column in columns.values())
             file.write("\n".join(map(",".join, zip(*texts, strict=True))) + "\n")
 

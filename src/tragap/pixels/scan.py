@@ -76,8 +76,8 @@ def scan(
     truth, result, cover = _Side(geometry, False), _Side(geometry, motion), OverlapsBuilder()
     seg, t = [], first
     for truths, results in _batches(frames):
-        left = truth.add(truths) if known_truth is None else (stacked(truths), known_truth.offsets[t])
-        cover.add(*left, *result.add(results))
+        stack, vertex = truth.add(truths) if known_truth is None else (stacked(truths), known_truth.offsets[t])
+        cover.add(stack, vertex, *result.add(results))
         if seg_truth is not None:
             for at, pair in enumerate(zip(truths, results, strict=True), t):
                 seg += seg_truth.compare(at, *pair)

@@ -18,6 +18,8 @@ from .._util.arrays import (
     stable_order,
 )
 from .._util.problems import check_choice
+from ..pixels.movie import label_dtype
+from ..pixels.runs import Runs
 from ..pixels.tables import Objects
 from .edges import number_tracks, track_starts
 
@@ -90,6 +92,11 @@ class Graph:
         labels = np.append(self.labels, np.arange(top + 1, top + 1 + len(returns), dtype=np.uint64))
         track = number_tracks(self.previous, first)
         return Graph(self.frame, track, self.previous, labels, follow(track, self.previous[first]), self.convention)
+
+    def painted(self, objects: Objects, t: int, runs: Runs) -> Array:
+        """A frame with each object under the label of its track."""
+        tracks = self.track[objects.offsets[t] : objects.offsets[t + 1]]
+        return runs.paint(self.labels[tracks].astype(label_dtype(self.labels[-1:])))
 
     def lineage(self) -> dict[int, int]:
         child = (self.parent >= 0).nonzero()[0]

@@ -123,5 +123,5 @@ def with_lineage(masks: Movie | Points, table: Table) -> Tracking:
         Claim(where, values[0], values[1], (values[2], values[3]) if has_span else None)
         for values, where in zip(first_rows, table.places(list(first_rows.values())), strict=True)
     ]
-    parents = lineage.from_pairs((values[:2] for values in first_rows if values[1] > 0), table.source)
+    parents = lineage.from_pairs(((claim.label, claim.parent) for claim in claims if claim.parent > 0), table.source)
     return Tracking(masks, parents, claims, str(table.source) if has_span else "")

@@ -60,10 +60,9 @@ def _on_demand(frame: Callable[[int], Any], length: int, shape: tuple[int, ...],
 
 
 def _painted(objects: Objects, graph: Graph, runs_at: RunsAt, t: int) -> Array:
-    """Each object under the label of its track, which is what the errors name."""
-    runs, tracks = runs_at(t), graph.track[objects.offsets[t] : objects.offsets[t + 1]]
+    runs = runs_at(t)
     assert runs is not None
-    return runs.paint(graph.labels[tracks].astype(label_dtype(graph.labels)))
+    return graph.painted(objects, t, runs)
 
 
 def _places(objects: Objects) -> Array:
