@@ -105,7 +105,7 @@ class Project:
 
     @contextmanager
     def watching_pixels(self):
-        """Gives an `environment` in which each decoded strip of a TIFF adds to `frames`."""
+        """Gives an `environment` in which each call to decode a TIFF adds to `frames`."""
         spy = self.folder / "spy"
         spy.mkdir(exist_ok=True)
         (spy / "decoded").write_text("")

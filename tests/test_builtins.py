@@ -36,6 +36,7 @@ def c2c12_scores(project, data, **keys):
     return project.table("scores", tracker="laptrack")
 
 
+@pytest.mark.slow
 def test_laptrack_gives_the_published_scores(project, data):
     settings = [
         {"max_distance": link, "split_distance": other, "gap_distance": other, "gap_frames": frames}

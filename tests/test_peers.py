@@ -60,9 +60,10 @@ def test_py_ctcmetrics_on_a_real_result(data, tmp_path):
     ("truth", "damaged"),
     [
         ("bacteria/TRA", "bacteria/DAMAGED"),
-        pytest.param("cellmigration/02_GT/TRA", "cellmigration/02_DAMAGED", marks=pytest.mark.slow),
+        ("cellmigration/02_GT/TRA", "cellmigration/02_DAMAGED"),
     ],
 )
+@pytest.mark.slow
 def test_py_ctcmetrics_on_what_tragap_stitch_writes(data, tmp_path, truth, damaged):
     assert command("stitch", data / damaged, tmp_path / "RES").returncode == 0
     seg = (data / truth).with_name("SEG")

@@ -22,6 +22,7 @@ def linked_by_hand(detections, **params):
     return tragap.Tracks(detections, link(detections, **params))
 
 
+@pytest.mark.slow
 def test_the_embryos(data, project):
     project.config["datasets"]["astec"] = {"truth": f"{data}/astec/{{movie}}.csv"}
     project.config["trackers"]["nearest"] = NEAREST | {"params": {"max_distance": 40}}

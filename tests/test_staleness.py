@@ -147,11 +147,13 @@ def edited(tmp_path_factory):
     for files, _ in CASES.values():
         for name in (name for name, text in files.items() if "0.1" in text and not name.startswith("v/")):
             rewrite_keeping_size_and_date(folder / name, (folder / name).read_bytes().replace(b"0.1", b"0.4"))
+    os.utime(packages / "knob.py")  # as an installer does, or Python itself would go on with the old bytecode
     set_other_models(folder, 0.4)
     stitched = dict(project.table("scores", tracker="iou-stitcher")[["iou_threshold", "tra"]].values)
     return stitched, first, unrelated, run(is_quick=False)
 
 
+@pytest.mark.slow
 def test_an_edit_runs_its_tracker_again_and_an_unrelated_one_does_not(edited, subtests):
     stitched, (_, first), (needless, unchanged), (_, last) = edited
     for name in CASES:

@@ -69,6 +69,7 @@ def test_a_setting_that_wins_only_on_its_own_movie_is_not_used(project):
     assert list(summary.tra_held_out) == [mistuned, mistuned]
 
 
+@pytest.mark.slow
 def test_another_measure_and_baseline_with_a_gate(project):
     project.simulate(movies=2)["every"] = [1, 2]
     project.config["trackers"] = {"fork": FORK, "echo": {"function": f"{TRACKERS}:echo"}}

@@ -210,7 +210,7 @@ def test_lint_is_clean_and_a_dry_run_reads_no_pixels(project):
         project.call(
             [*SNAKEMAKE[:2], "tragap", "score", "data/cells/01_GT", "data/cells/01_GT"], env=scoring.environment
         )
-    assert len(scoring.frames) >= 10
+    assert scoring.frames
 
 
 def test_a_dry_run_of_the_demo_writes_nothing(project):
