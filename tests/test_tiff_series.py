@@ -1,5 +1,6 @@
 """Files that are read many at a time, without tifffile, give what tifffile gives for each alone."""
 
+import pickle
 import struct
 from datetime import datetime
 
@@ -83,6 +84,13 @@ def test_files_that_each_have_tags_of_their_own(tmp_path):
     for t, frame in enumerate(movie):
         tifffile.imwrite(tmp_path / f"mask{t:03}.tif", frame, compression="lzw", description=f"frame {t}")
     assert_reads_as(tmp_path, movie)
+
+
+def test_a_folder_can_be_sent_to_another_process(tmp_path):
+    movie = sparse_movie(np.random.default_rng(0), (4, 6, 7))
+    masks = tragap.read(write_ctc(tmp_path, movie, compression="lzw"))[0]
+    assert len(tragap.detections(masks))
+    np.testing.assert_array_equal(np.array(pickle.loads(pickle.dumps(masks))), movie)
 
 
 def scrambled(path):

@@ -3,7 +3,6 @@
 import logging
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from math import prod
 from operator import add
 from pathlib import Path
@@ -34,7 +33,8 @@ T = TypeVar("T")
 class Planes:
     """The 2-D planes of an open TIFF file, numbered in stored order, with the file's shape and axes."""
 
-    def __init__(self, path: Path, file: Any, decoder_of: Callable[[Coding], StripDecoder] = StripDecoder) -> None:
+    def __init__(self, path: Path, file: Any, decoders: dict[Coding, StripDecoder]) -> None:
+        """`decoders` may be shared among files, so that each knows the empty strips of the others."""
         self.path, self._file = path, file
         self._offset: int | None = None  # where the planes lie uncompressed, one after another
         self.has_default_axes = False
@@ -48,7 +48,8 @@ class Planes:
         self.dtype = first.dtype
         self.plane = first.imagelength, first.imagewidth
         codings = set(map(coding_of, {page.keyframe for page in self._pages if page is not None}))
-        self.decoder = decoder_of(coding) if len(codings) == 1 and (coding := codings.pop()) else None
+        coding = codings.pop() if len(codings) == 1 else None
+        self.decoder = decoders.setdefault(coding, StripDecoder(coding)) if coding else None
 
     def _check_directories(self) -> None:
         file = self._file
@@ -148,7 +149,7 @@ class TiffFrames:
     """Reads files of one frame each."""
 
     def __init__(self) -> None:
-        self._decoder_of = cache(StripDecoder)
+        self._decoders: dict[Coding, StripDecoder] = {}
         self._kinds: dict[object, _Kind] = {}
 
     def shape(self, path: Path) -> tuple[int, ...]:
@@ -195,7 +196,7 @@ class TiffFrames:
             self._kinds[found.tags] = _Kind((*numbers.shape, *planes.plane), planes.dtype, planes.decoder)
 
     def _open(self, path: Path, file: Any) -> tuple[Planes, Array]:
-        planes = Planes(path, file, self._decoder_of)
+        planes = Planes(path, file, self._decoders)
         limits.check_movie(path, 1, planes.shape)
         return planes, planes.numbers(1)
 
@@ -205,7 +206,7 @@ class TiffMovie(Movie):
         with reading(path):
             file = tifffile.TiffFile(path)
             weakref.finalize(self, file.close)
-            self._planes = Planes(path, file)
+            self._planes = Planes(path, file, {})
             if self._planes.has_default_axes:
                 raise InputError(
                     f"{path}: its axes are ZCYX, which is a multi-channel image, or else what tifffile calls a "
