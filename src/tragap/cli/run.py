@@ -37,7 +37,7 @@ def run(options: Namespace) -> int:
     if not _has(given, "--directory", "-d"):
         _check_working_directory()
     # Snakemake takes this process's place, so that signals and the exit status need no passing on.
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *command, *given])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "tragap.cli.launch", *command, *given])
 
 
 def _has(words: list[str], *options: str) -> bool:
