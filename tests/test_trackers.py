@@ -108,6 +108,8 @@ def test_a_job_imports_a_tracker_once_and_no_setting_meets_what_another_left(pro
         assert project.table("scores", tracker=name, status="failed").note.str.contains("signal 6").sum() == 2
         assert len((project.folder / f"{name}.imports").read_text().split()) == imports
         assert len(set((project.folder / f"{name}.drawn").read_text().split())) == 4
+    # No call's record grows with the calls before it.
+    assert max(path.read_text().count('.log"') for path in project.results.glob(".tragap/reads/*")) == 1
 
 
 def test_a_tracker_may_use_a_pool_of_processes(project):

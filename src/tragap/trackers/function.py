@@ -85,9 +85,11 @@ class FunctionRunner(Runner):
             images = [given.images_path] if given.images_path and "images" in wished else []
             before = worker.named + self._named(params, images)
             worker.ask(self._request(params, given, wished) | {"log": os.path.abspath(log), "folder": str(folder)})
-            worker.shared += worker.process.new_accesses()
-            end = worker.ask({})
             accesses = worker.shared + worker.process.new_accesses()
+            # The log is this call's alone. Handed on, the record of each call would list those of all before it.
+            worker.shared = [access for access in accesses if access[0] != os.path.abspath(log)]
+            end = worker.ask({})
+            accesses += worker.process.new_accesses()
         except BaseException:
             self.close(grace_seconds=0.001)
             raise

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._util.arrays import Array
 from ...io.raw import open_raw
 from ...pixels.movie import Movie
 from ...pixels.tables import Objects
@@ -25,6 +26,7 @@ class RunInput(NamedTuple):
     given: Given
     key: object  # all of it that a kept result is keyed on
     like: Movie | Points  # whose length and shape the result must have
+    frame: Array | None = None  # of each detection
 
     @classmethod
     def measured(cls, task: RunTask, measured: Measured) -> "RunInput":
@@ -39,7 +41,7 @@ class RunInput(NamedTuple):
             axes=objects.centre.shape[1],
             **_of_the_movie(task, masks, measured.facts.first_frame),
         )
-        return cls(given, measured.facts.content, masks)
+        return cls(given, measured.facts.content, masks, objects.frame)
 
     @classmethod
     def without_masks(cls, task: RunTask) -> "RunInput":

@@ -107,7 +107,8 @@ def _offers(task: RunTask) -> dict[str, str]:
 def _checked(result: Tracking | Array, source: RunInput) -> Tracking | Array:
     """A result that could never be scored is a failure, which the next run tries again, and is not kept."""
     if not isinstance(result, Tracking):
-        return predecessors(result, source.given.detections()["t"])
+        assert source.frame is not None
+        return predecessors(result, source.frame)
     if isinstance(source.like, Movie) and isinstance(result.masks, Movie):
         result.masks = masks = result.masks.fit(source.like)
         next(side_by_side(source.like, masks, "the result"), None)
