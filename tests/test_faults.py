@@ -103,3 +103,15 @@ def test_inputs_are_never_written_and_the_cores_change_no_byte(undisturbed, tmp_
     assert [path.stat().st_ctime_ns for path in inputs] == changed
     project.config["output"] = "data/cells/01_SEG/out"
     assert "would write into the input" in project.run(status=2)
+
+
+def test_frames_whose_names_are_not_utf_8(project):
+    dataset = project.simulate(movies=2)
+    project.run(jobs_only=True)
+    expected = project.table("scores", movie="01").tra.tolist()
+    for frame in list(project.folder.glob("data/cells/*_SEG/*.tif")):
+        frame.rename(frame.with_name(os.fsdecode("µm_".encode("latin-1")) + frame.name))
+    min(project.folder.glob("data/cells/02_SEG/*003.tif")).write_bytes(b"II*\0")
+    dataset["images"] = dataset["segmentations"]["flawed"]
+    assert "02_SEG/?m_mask003.tif" in project.run(status=1)
+    assert project.table("scores", movie="01").tra.tolist() == expected

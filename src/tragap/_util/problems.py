@@ -30,11 +30,16 @@ def within(where: object) -> Iterator[None]:
         raise InputError(f"{where}: {error}") from None
 
 
+def storable(text: str) -> str:
+    """With `?` for each byte of a file's name that is not UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
 def describe(error: BaseException) -> str:
     """An exception in one line."""
     if isinstance(error, OSError) and error.strerror:
-        return error.strerror + (f": {error.filename}" if error.filename else "")
-    text = " ".join(str(error).split())
+        return storable(error.strerror + (f": {error.filename}" if error.filename else ""))
+    text = storable(" ".join(str(error).split()))
     return text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from .._util.problems import storable
 from ..pixels.movie import Movie
 from ..pixels.tables import Objects
 from ..tracks.claims import Claim, contradictions
@@ -19,4 +20,4 @@ class Tracking:
     def notes(self, objects: Objects) -> list[str]:
         """Every claim that the masks contradict. Scores follow the masks."""
         first_number = self.masks.first_number if isinstance(self.masks, Movie) else 0
-        return self.remarks + contradictions(self.claims, objects, first_number, self.listed_in)
+        return list(map(storable, self.remarks + contradictions(self.claims, objects, first_number, self.listed_in)))

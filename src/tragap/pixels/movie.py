@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._util.arrays import Array
-from .._util.problems import InputError
+from .._util.problems import InputError, storable
 from .not_labels import ClassCheck, LineageLabelCheck
 from .runs import Runs, runs_of_frame
 
@@ -45,6 +45,10 @@ class Movie(Sequence[Array]):
     def file_of(self, t: int) -> str:
         """The name of the file that holds a frame, or nothing if it has none."""
         return os.path.basename(self.source)
+
+    def file_names(self) -> list[str]:
+        """Of each frame, to show to a reader."""
+        return [storable(self.file_of(t)) for t in range(len(self))]
 
     def fit(self, other: Masks) -> "Movie":
         """This movie with what its files leave open, such as empty last frames, taken from its counterpart."""

@@ -88,7 +88,7 @@ class StoredResult:
         found = {"truth": facts.truth.files, "result": facts.result.files}
         if "images" in self._movie.inputs:
             with suppress(InputError):  # which the pictures will tell
-                found["images"] = list(map(self._images.file_of, range(len(self._images))))
+                found["images"] = self._images.file_names()
         return {role: names for role, names in found.items() if names}
 
     @property

@@ -1,12 +1,11 @@
 """One dataset's incidents as the data that page/scripts/data.js unpacks."""
 
 import base64
-import json
 import zlib
 from functools import partial
 from typing import Any
 
-import numpy as np
+import msgspec
 import pandas as pd
 
 from ...measures.causes import CAUSES
@@ -155,5 +154,5 @@ class Catalog:
 
 
 def _packed(content: Any) -> str:
-    text = json.dumps(content, separators=(",", ":"), allow_nan=False, default=np.ndarray.tolist)
-    return base64.b64encode(zlib.compress(text.encode(), 4)).decode()
+    text = msgspec.json.encode(content, enc_hook=lambda numbers: numbers.tolist())
+    return base64.b64encode(zlib.compress(text, 4)).decode()

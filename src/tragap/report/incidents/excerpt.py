@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..._util.arrays import Array, follow
-from ..._util.problems import InputError
+from ..._util.problems import InputError, describe
 from ...measures.pairing import Pairing
 from ...pixels.tables import Objects
 from ...tracks.graph import Graph
@@ -113,7 +113,7 @@ class Excerpt:
                     break
                 pictures[t] = list(backdrops(image, self._blocks, self._kept[t]))
         except InputError as error:
-            return {"backdrops": {}, "remark": f"No raw image: {error}"}
+            return {"backdrops": {}, "remark": f"No raw image: {describe(error)}"}
         return {"backdrops": pictures, "remark": ""}
 
 

@@ -29,6 +29,4 @@ class Pair:
 
     def frame_files(self) -> dict[str, list[str]]:
         sides = {"truth": self.truth, "result": self.result, "images": self.images}
-        return {
-            name: [side.file_of(t) for t in range(len(side))] for name, side in sides.items() if isinstance(side, Movie)
-        }
+        return {name: side.file_names() for name, side in sides.items() if isinstance(side, Movie)}

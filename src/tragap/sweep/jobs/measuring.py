@@ -136,7 +136,7 @@ def _against_input(settling: Settling, task: MeasureTask, archive: Archive) -> N
 def _file_names(masks: Movie | Points, objects: Objects) -> list[str]:
     if isinstance(masks, Points):
         return [Path(masks.source).name] * objects.frames
-    return list(map(masks.file_of, range(len(masks))))
+    return masks.file_names()
 
 
 def _open_result(settling: Settling, task: MeasureTask) -> Tracking | None:
