@@ -52,6 +52,8 @@ def number(values: Array) -> tuple[Array, Array]:
 
 def stable_order(keys: Array) -> Array:
     """A stable argsort of non-negative whole numbers, sixteen bits at a time, which NumPy sorts in linear time."""
+    if (keys[1:] >= keys[:-1]).all():  # as frames usually are
+        return np.arange(len(keys))
     order = keys.astype(np.uint16).argsort(kind="stable")
     for shift in range(16, int(keys.max(initial=0)).bit_length(), 16):
         order = order[(keys >> shift).astype(np.uint16)[order].argsort(kind="stable")]

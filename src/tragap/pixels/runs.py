@@ -70,7 +70,9 @@ def stacked(frames: Sequence[Runs]) -> Runs:
     lengths, objects = [len(runs.start) for runs in frames], np.array([len(runs.labels) for runs in frames])
     shift = np.repeat(np.arange(len(frames)) * prod(shape[1:]), lengths)
     owner += np.repeat(objects.cumsum() - objects, lengths)
-    return Runs(shape, start + shift, stop + shift, owner, labels, areas)
+    start += shift
+    stop += shift
+    return Runs(shape, start, stop, owner, labels, areas)
 
 
 def runs_of_frame(frame: Any, where: str) -> Runs:
@@ -103,7 +105,7 @@ def _runs_of_bands(width: int, bands: Iterable[Band], where: str) -> tuple[Array
                 shift: Any = (rows + first) * width
             else:
                 numbers = rows[first : first + step]
-                shift = ((numbers - np.arange(len(numbers))) * width).take(start // width)
+                shift = _take((numbers - np.arange(len(numbers))) * width, start // width)
             starts.append(np.add(start, shift, out=start))
             stops.append(np.add(stop, shift, out=stop))
             values.append(_as_labels(value, where))
@@ -126,11 +128,17 @@ def _cut(pixels: Array) -> tuple[Array, Array, Array]:
     # Changes are rare, so they are looked for eight pixels at a time.
     words = same.view(np.uint64)
     busy = (words != _ALL_SAME).nonzero()[0]
-    within = (words.take(busy) ^ _ALL_SAME).view(bool).nonzero()[0]
-    edges = within + ((busy - np.arange(len(busy))) << 3).take(within >> 3)
-    value = values.take(edges[:-1])
+    edges = (_take(words, busy) ^ _ALL_SAME).view(bool).nonzero()[0]
+    busy -= np.arange(len(busy))
+    busy <<= 3  # the pixels skipped before each busy word
+    edges += _take(busy, edges >> 3)
+    value = _take(values, edges[:-1])
     keep = (value != 0).nonzero()[0]
-    return edges.take(keep), edges[1:].take(keep), value.take(keep)
+    return _take(edges, keep), _take(edges[1:], keep), _take(value, keep)
+
+
+def _take(values: Array, index: Array) -> Array:
+    return values.take(index, mode="wrap")  # the quickest way to index
 
 
 def _as_labels(values: Array, where: str) -> Array:
@@ -174,7 +182,7 @@ def _intersect(a: Runs, b: Runs, in_a: slice, in_b: slice) -> tuple[Array, Array
     run_a = np.arange(len(events)) - run_b
     run_b -= 1
     stop_a, stop_b = (np.concatenate([stop, _NO_RUN]) for stop in (a.stop[in_a], b.stop[in_b]))
-    length = np.minimum(stop_a.take(run_a), stop_b.take(run_b)) - (events >> 1)
+    length = np.minimum(_take(stop_a, run_a), _take(stop_b, run_b)) - (events >> 1)
     shared = (length > 0).nonzero()[0]
-    owners = a.owner[in_a].take(run_a.take(shared)), b.owner[in_b].take(run_b.take(shared))
-    return sum_by_pair(*owners, length.take(shared))
+    owners = _take(a.owner[in_a], _take(run_a, shared)), _take(b.owner[in_b], _take(run_b, shared))
+    return sum_by_pair(*owners, _take(length, shared))

@@ -141,7 +141,7 @@ class Table:
         if values.dtype.kind == "f":
             self._refuse(role, ~np.isfinite(values), "is not a number")
             self._refuse(role, (values != np.floor(values)) | (abs(values) > 2**53), "is not a whole number")
-            if self._file.has_three_zeros and values.max(initial=0) < 1000:
+            if values.max(initial=0) < 1000 and self._file.has_three_zeros:
                 self._refuse_thousands(role)
             values = values.astype(np.int64)
         if least is not None:

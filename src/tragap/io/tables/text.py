@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import IO
@@ -38,8 +39,12 @@ class TextFile:
         self.names: list[str] = []
         self.first_row: Sequence[str] = ()  # of a table with no header
         self.has_header, self.separator, self._skipped = False, " ", 0
-        self.has_three_zeros = False  # anywhere after a point or comma, as in a thousand written 1.000
         self._read_head()
+
+    @cached_property
+    def has_three_zeros(self) -> bool:
+        """Anywhere after a point or comma, as in a thousand written 1.000."""
+        return any(pattern.search(text) for _, text in self._blocks() for pattern in _THREE_ZEROS)
 
     def _open(self) -> IO[str]:
         return self.path.open(encoding=self._encoding.replace("utf_8", "utf_8_sig"), errors="replace")
@@ -142,9 +147,8 @@ class TextFile:
         parts: dict[int, list[Array]] = {column: [] for column in wanted}
         kinds: dict[int, np.dtype] = {}
         for first, text in self._blocks():
-            self.has_three_zeros = self.has_three_zeros or any(pattern.search(text) for pattern in _THREE_ZEROS)
             if block := kinds and self._read_plain(text, kinds):
-                lines.append(np.arange(first, first + text.count("\n") + 1))
+                lines.append(np.arange(first, first + len(block[wanted[0]])))
             else:
                 numbers, rows = self._rows(first, text)
                 lines.append(np.array(numbers, np.int64))
