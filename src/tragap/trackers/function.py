@@ -84,10 +84,11 @@ class FunctionRunner(Runner):
             wished = [name for name in self._wishes(worker, given) if name not in params]
             images = [given.images_path] if given.images_path and "images" in wished else []
             before = worker.named + self._named(params, images)
-            worker.ask(self._request(params, given, wished) | {"log": os.path.abspath(log), "folder": str(folder)})
+            own_log = os.path.abspath(log)
+            worker.ask(self._request(params, given, wished) | {"log": own_log, "folder": str(folder)})
             accesses = worker.shared + worker.process.new_accesses()
-            # The log is this call's alone. Handed on, the record of each call would list those of all before it.
-            worker.shared = [access for access in accesses if access[0] != os.path.abspath(log)]
+            # Were the log handed on, the record of each call would list those of all before it.
+            worker.shared = [access for access in accesses if access[0] != own_log]
             end = worker.ask({})
             accesses += worker.process.new_accesses()
         except BaseException:
