@@ -1,5 +1,5 @@
 # Each target makes the environment that it needs. CORES and ARGS are optional.
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 CORES ?= all
 
 .PHONY: run test test-all lint bench
@@ -17,7 +17,7 @@ lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .
 	.venv-dev/bin/ruff format --check .
 	.venv-dev/bin/mypy
-	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings src/tragap/report/page
+	npx --yes @biomejs/biome@2.6.13 ci --error-on-warnings src/tragap/report/page
 
 bench: .venv-dev/installed
 	.venv-dev/bin/python benchmarks/run.py $(ARGS)

@@ -2,7 +2,7 @@
 name: tragap
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.12
+  - python=3.14
   - pip
   - pip:
       - --editable .

@@ -278,7 +278,7 @@ def test_a_geff_edge_that_runs_backwards(tmp_path):
         tragap.read_tracks(geff_of_m(tmp_path / "a.geff", nodes))
 
 
-def test_btrack_counts_only_the_objects_that_pass_its_filter(data, tmp_path):
+def test_btracks_h5_counts_only_the_objects_that_pass_its_filter(data, tmp_path):
     import h5py
 
     shutil.copyfile(data / "tool-files/btrack/2d.h5", tmp_path / "a.h5")

@@ -310,7 +310,7 @@ def test_real_point_truth(data):
     tracking = open_tracking(data / "c2c12/truth.csv")
     graph = Graph.from_labels(tracking.masks.objects(), tracking.lineage, "ctc")
     assert (len(graph), graph.edge_count, graph.divides.sum()) == (85_576, 85_462, 247)
-    table = pd.read_csv(data / "astec/Pm07.csv", float_precision="round_trip").set_index("id")
+    table = pd.read_csv(data / "astec/Pm07.csv").set_index("id")
     place = dict(zip(table.index, zip(table.t, table.z, table.y, table.x, strict=True), strict=True))
     expected = {(place[parent], place[row]) for row, parent in table.parent_id.items() if parent >= 0}
     assert point_edges(open_tracking(data / "astec/Pm07.csv")).keys() == expected

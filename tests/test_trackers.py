@@ -151,7 +151,7 @@ def test_what_a_signature_names_is_given(project):
                     assert spacing == "mine"
                     np.savez(f"function-{len(masks)}", masks=masks, images=images)
                     return masks
-                def link(detections, masks, *, images, voxel_size, spacing):
+                def link(detections: KnownOnlyToTheTypeChecker, masks, *, images, voxel_size, spacing):
                     np.savez(f"linker-{len(masks)}", masks=masks, images=images, sizes=[*voxel_size, spacing])
                     detections.to_csv(f"detections-{len(masks)}.csv", index=False)
                     return []

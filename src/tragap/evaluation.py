@@ -52,7 +52,7 @@ class Side:
         self.has_masks = not isinstance(self.found, Points)
 
     @classmethod
-    def unlinked(cls, segmentation: Any) -> "Side":
+    def unlinked(cls, segmentation: Any) -> Side:
         """Masks, a DataFrame of points, or the detections of a `Tracks`."""
         return cls(Tracks(segmentation, ()) if is_table(segmentation) else segmentation, None, "the segmentation")
 
@@ -97,7 +97,7 @@ class Evaluation:
         self._objects = known_truth
         self._graph: Graph | None = None
 
-    def refusing_idle_outlines(self) -> "Evaluation":
+    def refusing_idle_outlines(self) -> Evaluation:
         """For calls that return their one row, where outlines that no measure uses would have no effect."""
         if self.seg_truth and self._metrics is not None and not wants_seg_truth(self._metrics):
             raise InputError("seg_truth has no effect, since metrics names none of seg, op_csb and op_ctb")

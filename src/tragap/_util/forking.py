@@ -4,22 +4,19 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
-
-Task = TypeVar("Task")
-Answer = TypeVar("Answer")
+from typing import Any
 
 _work: Any = None  # in a worker; it comes by the fork, so it need not be pickled
 
 
 def usable_cores() -> int:
     """Those that this process may run on, or fewer if `OMP_NUM_THREADS` says so, as it does in a sweep."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    cores = (os.process_cpu_count() or 1) if sys.platform == "linux" else 1
     allowed = os.environ.get("OMP_NUM_THREADS", "")
     return min(cores, int(allowed) or cores) if allowed.isdecimal() else cores
 
 
-def forked_map(work: Callable[[Task], Answer], tasks: Sequence[Task], processes: int) -> Iterator[Answer]:
+def forked_map[Task, Answer](work: Callable[[Task], Answer], tasks: Sequence[Task], processes: int) -> Iterator[Answer]:
     """`map`, which raises what the earliest failing task raised. Only Linux can fork safely."""
     if processes < 2 or sys.platform != "linux":
         yield from map(work, tasks)

@@ -8,14 +8,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def csv_text(table: "pd.DataFrame", *, header: bool = True) -> str:
+def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
     """Text that a spreadsheet would evaluate gets a leading apostrophe."""
     lines = [",".join(map(_quoted, table.columns))] if header else []
     lines += map(",".join, zip(*(_cells(column) for _, column in table.items()), strict=True))
     return "\n".join([*lines, ""])
 
 
-def _cells(column: "pd.Series") -> list[str]:
+def _cells(column: pd.Series) -> list[str]:
     """Each distinct value is formatted once, which on a list of errors is several times quicker than `to_csv`."""
     import numpy as np
 

@@ -35,7 +35,7 @@ class Grid:
         """The rows of the complete settings."""
         return self.rows[:, self.complete]
 
-    def only(self, movies: Iterable[str]) -> "Grid":
+    def only(self, movies: Iterable[str]) -> Grid:
         wanted = set(movies)
         kept = np.array([movie in wanted for movie in self.movies], bool)
         return replace(self, movies=self.movies[kept], rows=self.rows[kept])

@@ -32,7 +32,7 @@ class Options:
         columns: Columns,
         first_frame: int | None,
         lineage: str | PathLike[str] | None = None,
-    ) -> "Options":
+    ) -> Options:
         check_choice("missing_frames", missing_frames, ("error", "empty"))
         if first_frame is not None and check_number("first_frame", first_frame) % 1:
             raise InputError(f"first_frame must be a whole number, not {first_frame!r}")

@@ -154,8 +154,7 @@ def _write_geff(path: Path, columns: dict[str, Array], objects: Objects, frames:
     )
     if objects.has_masks:
         columns["label"] = columns["track_id"]
-        key = "node_prop" if "node_prop" in geff_spec.RelatedObject.model_fields else "label_prop"
-        metadata.related_objects = [geff_spec.RelatedObject(type="labels", path="segmentation", **{key: "label"})]
+        metadata.related_objects = [geff_spec.RelatedObject(type="labels", path="segmentation", node_prop="label")]
     edges = np.column_stack([parents, ids])[parents > 0].astype(np.uint64)
     properties: Any = {name: {"values": column, "missing": None} for name, column in columns.items()}
     geff.core_io.write_arrays(str(path), ids.astype(np.uint64), properties, edges, {}, metadata)

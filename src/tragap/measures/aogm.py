@@ -63,7 +63,7 @@ def totals(counts: Mapping[str, Any], weights: Mapping[str, float]) -> dict[str,
 
 
 def weighted(counts: Mapping[str, Any], weights: Mapping[str, float], *kinds: str) -> float:
-    # The built-in sum rounds differently from Python 3.12 on, and results must not depend on the version.
+    # Exact, so that no result depends on how a release of Python rounds its sums.
     return fsum(weights[kind] * counts[kind] for kind in kinds)
 
 

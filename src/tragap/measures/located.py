@@ -15,14 +15,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def error_table(
-    p: Pairing, truth_objects: Objects, result_centre: Array, weights: Mapping[str, float]
-) -> "pd.DataFrame":
+def error_table(p: Pairing, truth_objects: Objects, result_centre: Array, weights: Mapping[str, float]) -> pd.DataFrame:
     import pandas as pd
 
     errors = list_errors(p, truth_objects)
 
-    def optional(values: Array, missing: Array) -> "pd.arrays.IntegerArray":
+    def optional(values: Array, missing: Array) -> pd.arrays.IntegerArray:
         small = not values.size or values.max() < 1 << 63
         return pd.arrays.IntegerArray(values.astype(np.int64 if small else np.uint64), missing)
 

@@ -50,7 +50,7 @@ class Movie(Sequence[Array]):
         """Of each frame, to show to a reader."""
         return [storable(self.file_of(t)) for t in range(len(self))]
 
-    def fit(self, other: Masks) -> "Movie":
+    def fit(self, other: Masks) -> Movie:
         """This movie with what its files leave open, such as empty last frames, taken from its counterpart."""
         return self
 
@@ -149,7 +149,7 @@ class Checks:
                 check.see(t, runs)
             yield runs
 
-    def extend(self, later: "Checks") -> None:
+    def extend(self, later: Checks) -> None:
         if self._classes and later._classes:
             self._classes.extend(later._classes)
         if self._lineages and later._lineages:

@@ -40,7 +40,7 @@ class ClassCheck:
             if is_crowd or any(_is_enclosed(runs, at) for at in split):
                 self._classes.append(t)
 
-    def extend(self, later: "ClassCheck") -> None:
+    def extend(self, later: ClassCheck) -> None:
         self._labels |= later._labels
         self._frames += later._frames
         self._split += later._split
@@ -93,7 +93,7 @@ class LineageLabelCheck:
             self._end(find(runs.labels, self._recent[-1].labels) < 0)
         self._t, self._recent = t, [*self._recent[-1:], runs]
 
-    def extend(self, later: "LineageLabelCheck") -> None:
+    def extend(self, later: LineageLabelCheck) -> None:
         for t, runs in later._opening:
             self.see(t, runs)
         if self._t < later._t:

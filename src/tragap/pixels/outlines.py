@@ -41,11 +41,11 @@ class PerfectMasks:
             self.shaped += len(shapes)
             yield frame.markers, _overlay(frame.cells, _drawn(frame.markers, shapes)) if shapes else frame.cells
 
-    def _frames(self) -> Iterator["_Frame"]:
+    def _frames(self) -> Iterator[_Frame]:
         return (_Frame(*pair) for pair in side_by_side(self._truth, self._outlines, "the outlines"))
 
     @cached_property
-    def _shapes(self) -> "_Shapes":
+    def _shapes(self) -> _Shapes:
         """This takes a pass of its own, since the nearest outline may lie far ahead."""
         return _Shapes(self._frames())
 

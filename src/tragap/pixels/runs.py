@@ -36,12 +36,12 @@ class Runs:
     areas: Array
 
     @classmethod
-    def build(cls, shape: tuple[int, ...], start: Array, stop: Array, label: Array) -> "Runs":
+    def build(cls, shape: tuple[int, ...], start: Array, stop: Array, label: Array) -> Runs:
         labels, owner = number(label)
         areas = np.bincount(owner, stop - start, len(labels)).astype(np.int64)
         return cls(shape, start, stop, owner, labels.astype(np.uint64), areas)
 
-    def relabel(self, labels: Array) -> "Runs":
+    def relabel(self, labels: Array) -> Runs:
         """Give each object a new label; 0 removes it."""
         label = labels[self.owner]
         keep = label.nonzero()[0]
@@ -148,7 +148,7 @@ def _as_labels(values: Array, where: str) -> Array:
     if kind in "fO":
         try:
             real = values.astype(float)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             raise InputError(f"{where}: labels must be whole numbers") from None
         if np.isnan(real).any():
             raise InputError(f"{where}: a label is NaN")

@@ -17,7 +17,7 @@ class SegScores:
     area_ratio: Array  # of each truth object to the outline that detects it
 
     @classmethod
-    def joined(cls, parts: Sequence["SegScores"]) -> "SegScores":
+    def joined(cls, parts: Sequence[SegScores]) -> SegScores:
         return cls(join([part.iou for part in parts], float), join([part.area_ratio for part in parts], float))
 
 

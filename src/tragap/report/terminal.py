@@ -212,4 +212,4 @@ def _table(title: str, header: list[str], rows: list[list[str]]) -> str:
         return short.replace("\n", " ").ljust(width)
 
     lines = zip(*columns.values(), strict=True)
-    return "\n".join([title, *("  ".join(map(cell, line, widths.values())).rstrip() for line in lines)])
+    return "\n".join([title, *("  ".join(map(cell, line, widths.values(), strict=False)).rstrip() for line in lines)])

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import imagecodecs
 import msgspec
@@ -17,7 +17,6 @@ from .._util.arrays import Array
 from ..pixels.movie import RunMovie
 from ..pixels.runs import Runs
 
-Record = TypeVar("Record")
 _PARTS = list[tuple[str, list[int], bytearray]]
 
 
@@ -25,7 +24,7 @@ class Archive(zipfile.ZipFile):
     def put_facts(self, facts: Any) -> None:
         self.writestr("facts", msgspec.json.encode(facts))
 
-    def get_facts(self, kind: type[Record]) -> Record:
+    def get_facts[Record](self, kind: type[Record]) -> Record:
         return msgspec.json.decode(self.read("facts"), type=kind)
 
     def has(self, name: str) -> bool:
@@ -44,7 +43,7 @@ class Archive(zipfile.ZipFile):
         """Store a dataclass of arrays."""
         self.put_arrays(name, (getattr(record, field.name) for field in fields(record)))
 
-    def get(self, name: str, kind: type[Record]) -> Record:
+    def get[Record](self, name: str, kind: type[Record]) -> Record:
         return kind(*self.get_arrays(name))
 
     def put_runs(self, name: str, t: int, runs: Runs) -> None:

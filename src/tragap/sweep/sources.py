@@ -19,7 +19,7 @@ class Source(Struct, frozen=True):
     fingerprint: str
 
     @classmethod
-    def at(cls, output: Path, path: str, **options: Any) -> "Source":
+    def at(cls, output: Path, path: str, **options: Any) -> Source:
         """`output` does not count, should it lie among the files."""
         from ..io.layouts import companions  # most jobs only carry a source, and need no reader
 

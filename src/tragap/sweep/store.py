@@ -33,7 +33,7 @@ class Store:
         """None if there is no such record, or only another version's."""
         try:
             return msgspec.json.decode((self.root / name).read_bytes(), type=kind)
-        except (FileNotFoundError, msgspec.DecodeError):
+        except FileNotFoundError, msgspec.DecodeError:
             return None
 
     @contextmanager

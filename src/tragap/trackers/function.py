@@ -29,7 +29,7 @@ class LoadError(InputError):
 
 
 class _Worker:
-    def __init__(self, runner: "FunctionRunner", log: Path) -> None:
+    def __init__(self, runner: FunctionRunner, log: Path) -> None:
         program = runner.program
         self._limits = Limits(program.timeout, program.memory_mb)
         self.named = runner.recorder.named((), links=[os.path.expanduser(program.text.rpartition(":")[0])])

@@ -27,7 +27,7 @@ class Timing(Struct, frozen=True):
     peak_mb: float
 
     @classmethod
-    def of(cls, facts: Mapping[str, Any]) -> "Timing":
+    def of(cls, facts: Mapping[str, Any]) -> Timing:
         peak_mb = facts["peak"] / (1 << 20 if sys.platform == "darwin" else 1 << 10)
         return cls(round(facts["seconds"], 4), round(facts["cpu_seconds"], 4), round(peak_mb, 1))
 

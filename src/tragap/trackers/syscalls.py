@@ -82,12 +82,12 @@ def serve(listener: int, log: AccessLog) -> None:
         notice = bytearray(_NOTICE.size)
         try:
             fcntl.ioctl(listener, _RECEIVE, notice)
-        except (FileNotFoundError, InterruptedError):  # the caller was interrupted or killed
+        except FileNotFoundError, InterruptedError:  # the caller was interrupted or killed
             continue
         token, pid, _, number, _, _, *arguments = _NOTICE.unpack(notice)
         try:
             accesses = list(_accesses(pid, calls[number], arguments))
-        except (OSError, ValueError, OverflowError):  # a bad address, or a process that hides its memory, as ssh does
+        except OSError, ValueError, OverflowError:  # a bad address, or a process that hides its memory, as ssh does
             if is_first:
                 raise Unwatchable from None
             accesses = []

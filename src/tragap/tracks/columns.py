@@ -13,17 +13,17 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def frames_of(table: "pd.DataFrame") -> Array:
+def frames_of(table: pd.DataFrame) -> Array:
     frame = _whole(table, "t", 0)
     limits.check_movie("the detections", int(frame.max(initial=0)) + 1, ())
     return frame.astype(np.int64, copy=False)
 
 
-def labels_of(table: "pd.DataFrame") -> Array:
+def labels_of(table: pd.DataFrame) -> Array:
     return _whole(table, "label", 1).astype(np.uint64)
 
 
-def positions_of(table: "pd.DataFrame") -> Array:
+def positions_of(table: pd.DataFrame) -> Array:
     axes = "zyx" if "z" in table else "yx"
     position = np.empty((len(table), len(axes)))
     for name, values in zip(axes, position.T, strict=True):
@@ -32,7 +32,7 @@ def positions_of(table: "pd.DataFrame") -> Array:
     return position
 
 
-def _whole(table: "pd.DataFrame", name: str, least: int) -> Array:
+def _whole(table: pd.DataFrame, name: str, least: int) -> Array:
     values = _numbers(table, name)
     fits = values >= least
     if values.dtype.kind == "f":
@@ -41,7 +41,7 @@ def _whole(table: "pd.DataFrame", name: str, least: int) -> Array:
     return values
 
 
-def _numbers(table: "pd.DataFrame", name: str) -> Array:
+def _numbers(table: pd.DataFrame, name: str) -> Array:
     """NaN stands for whatever is no number."""
     import pandas as pd
 
@@ -60,7 +60,7 @@ def _numbers(table: "pd.DataFrame", name: str) -> Array:
     return np.asarray(column.to_numpy() if is_whole else column.to_numpy(float, na_value=np.nan))
 
 
-def _check(table: "pd.DataFrame", name: str, fits: Array, fault: str) -> None:
+def _check(table: pd.DataFrame, name: str, fits: Array, fault: str) -> None:
     if not fits.all():
         row = int(fits.argmin())
         value = table[name].iloc[row]

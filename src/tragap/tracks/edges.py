@@ -36,7 +36,7 @@ def as_pairs(edges: Any, rows: int) -> Array:
     try:
         pairs = np.asarray(listed)
         pairs = pairs.astype(float) if pairs.dtype.kind == "O" else pairs
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{expected}, but some are not two numbers") from None
     if pairs.shape[:1] == (0,):
         return np.zeros((0, 2), np.int64)

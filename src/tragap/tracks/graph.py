@@ -40,7 +40,7 @@ class Graph:
     convention: str
 
     @classmethod
-    def from_labels(cls, objects: Objects, lineage: dict[int, int], convention: str) -> "Graph":
+    def from_labels(cls, objects: Objects, lineage: dict[int, int], convention: str) -> Graph:
         labels, track = number(objects.label)
         labels = labels.astype(np.uint64)
         previous = np.full(len(track), -1)
@@ -59,14 +59,14 @@ class Graph:
         return graph
 
     @classmethod
-    def from_chains(cls, objects: Objects, previous: Array, track: Array, convention: str) -> "Graph":
+    def from_chains(cls, objects: Objects, previous: Array, track: Array, convention: str) -> Graph:
         """A tracking with no lineage, whose tracks are labelled from 1."""
         count = int(track.max(initial=-1)) + 1
         labels = np.arange(1, count + 1, dtype=np.uint64)
         return cls(objects.frame, track, previous, labels, np.full(count, -1), convention)
 
     @classmethod
-    def from_previous(cls, frame: Array, previous: Array, convention: str) -> "Graph":
+    def from_previous(cls, frame: Array, previous: Array, convention: str) -> Graph:
         """A tracking from its edges. A division or a gap starts a track, and tracks are labelled from 1."""
         first = track_starts(frame, previous).nonzero()[0]
         if convention == "spacr":
@@ -74,7 +74,7 @@ class Graph:
         track, labels = number_tracks(previous, first), np.arange(1, len(first) + 1, dtype=np.uint64)
         return cls(frame, track, previous, labels, follow(track, previous[first]), convention)
 
-    def only(self, keep: Array) -> "Graph":
+    def only(self, keep: Array) -> Graph:
         """The graph on the kept vertices. No edge is made in place of those that go."""
         vertex = np.where(keep, np.cumsum(keep) - 1, -1)
         tracks, track = number(self.track[keep])
@@ -82,7 +82,7 @@ class Graph:
         parent = find(tracks, self.parent[tracks])
         return Graph(self.frame[keep], track, previous, self.labels[tracks], parent, self.convention)
 
-    def without_pauses(self) -> "Graph":
+    def without_pauses(self) -> Graph:
         """The same edges, with a new label wherever one returns after a pause."""
         first = (~self.has_edge | self.is_division).nonzero()[0]
         if len(first) == len(self.labels):

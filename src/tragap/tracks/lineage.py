@@ -11,7 +11,7 @@ Lineage = Mapping[Any, Any] | None
 def clean(lineage: Lineage) -> dict[int, int]:
     try:
         pairs = dict({} if lineage is None else lineage).items()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("a lineage must map each label to its parent") from None
     return from_pairs(pairs, "lineage")
 
@@ -36,7 +36,7 @@ def _whole(value: Any, source: object) -> int:
     try:
         if isinstance(value, (int, str)) or int(value) == value:
             return int(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise InputError(f"{source}: {value!r} is not a whole number")
 

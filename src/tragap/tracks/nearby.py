@@ -84,7 +84,7 @@ def one_to_one(left: Objects, right: Objects, near: Near) -> Array:
     return chosen
 
 
-def _count_if_many(left: "KDTree", right: "KDTree", radius: float) -> int:
+def _count_if_many(left: KDTree, right: KDTree, radius: float) -> int:
     """The pairs within the radius, or 0 if a sample shows them to be far from the limit."""
     sample = left.data[left.indices[::_SAMPLE_STEP]]  # in the tree's order, so that no crowd is passed over
     estimate = _SAMPLE_STEP * right.query_ball_point(sample, radius, return_length=True).sum()
@@ -104,7 +104,7 @@ def _batches(points: Array, pairs: Array) -> Iterator[tuple[int, int]]:
     return zip(starts, [*starts[1:], len(points)], strict=False)
 
 
-def _tree(objects: Objects, first: int, stop: int, scale: Array, span: float) -> "KDTree":
+def _tree(objects: Objects, first: int, stop: int, scale: Array, span: float) -> KDTree:
     from scipy.spatial import KDTree
 
     offsets = objects.offsets[first : stop + 1]

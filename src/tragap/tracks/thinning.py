@@ -6,7 +6,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from .._util.problems import InputError
 from ..pixels.movie import Movie, RunMovie
 from ..pixels.runs import Runs
 from .points import Points
-
-Source = TypeVar("Source", Movie, Points)
 
 
 def check_every(where: str, every: int, frames: int) -> None:
@@ -33,7 +31,7 @@ def is_kept(frame: Array, every: int, first: int = 0) -> Array:
     return frame % every == first % every
 
 
-def thin(source: Source, every: int, first: int = 0) -> Source:
+def thin[Source: (Movie, Points)](source: Source, every: int, first: int = 0) -> Source:
     """The kept frames of a segmentation, or of raw images, with their labels as they are."""
     if every == 1:
         return source
@@ -43,7 +41,7 @@ def thin(source: Source, every: int, first: int = 0) -> Source:
     return replace(source, frame=source.frame[kept] // every, position=source.position[kept], label=source.label[kept])
 
 
-def thin_tracking(
+def thin_tracking[Source: (Movie, Points)](
     source: Source, lineage: Mapping[int, int], every: int, first: int = 0
 ) -> tuple[Source, dict[int, int]]:
     """The kept frames of a tracking, labelled with their new tracks, and the new lineage.

@@ -17,7 +17,7 @@ class Twins(NamedTuple):
     vertices: Array  # by frame and position, and on one spot by vertex
 
     @classmethod
-    def among(cls, objects: Objects) -> "Twins":
+    def among(cls, objects: Objects) -> Twins:
         if objects.has_masks:
             return cls(objects, np.zeros(0, np.int64))
         # Twins are rare, and sorting one number for each point rules out nearly all the others.

@@ -130,7 +130,7 @@ class Session:
                 for job in (_REPORT, *([_TRACKS] if self._wants_tracks else [])):
                     execute(self._store, job)
 
-    def _planner_once_data_is_there(self) -> "Planner":
+    def _planner_once_data_is_there(self) -> Planner:
         """A dataset's movies are known only when it has been downloaded or simulated."""
         for job in self._missing_datasets().values():
             getattr(self._checkpoints, job.rule).get(batch=job.batch)
@@ -143,7 +143,7 @@ class Session:
         return missing
 
     @cached_property
-    def _planner(self) -> "Planner":
+    def _planner(self) -> Planner:
         from ..sweep.plan.planner import Planner
 
         store, asked = self._store, self._invocation
@@ -163,7 +163,7 @@ class Session:
                 store.save(layout.HINTS, planner.hints)
         return planner
 
-    def _prepare_report(self, planner: "Planner") -> None:
+    def _prepare_report(self, planner: Planner) -> None:
         folder.refuse_foreign_finals(self._store.root)
         self._add([planner.collect, _REPORT, _TRACKS])
         self._wants_report = True

@@ -30,7 +30,7 @@ class StoredResults:
         self.matcher = lru_cache(_OPEN_RESULTS)(self._matcher)
         self.images = lru_cache(2)(self._images)
 
-    def result(self, key: RowKey) -> "StoredResult":
+    def result(self, key: RowKey) -> StoredResult:
         return StoredResult(self, self._origins[key])
 
     def stored(self, task: str) -> str:

@@ -89,13 +89,13 @@ class FolderMovie(Movie):
             raise InputError(f"{self.source} starts at frame {first}, but {other.source} starts at frame {theirs}")
         return self
 
-    def _spanning(self, start: int, length: int) -> "FolderMovie":
+    def _spanning(self, start: int, length: int) -> FolderMovie:
         longer = copy(self)
         longer.first_number, longer.shape = start, (length, *self.shape[1:])
         longer._ahead = ReadAhead(longer.shape)
         return longer
 
-    def _settled(self, readings: list["FolderMovie"], other: Any) -> Movie:
+    def _settled(self, readings: list[FolderMovie], other: Any) -> Movie:
         """Files numbered from 1 may lack the first frame or the last. The counterpart's foreground must show which."""
         if len(readings) == 1:
             return readings[0]

@@ -27,7 +27,7 @@ def survey(path: str) -> Survey | None:
         with open(path, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
             return _survey(file.read(size)) if size <= _MOST_FILE_BYTES else None
-    except (OSError, LookupError, ValueError, struct.error):
+    except OSError, LookupError, ValueError, struct.error:
         return None
 
 
@@ -54,6 +54,6 @@ def _survey(data: bytes) -> Survey | None:
             at += 12
         (at,) = struct.unpack_from(order + "I", data, end)
     offsets, sizes = places.values()
-    if not all(sizes) or sum(sizes) > len(data) or max(map(add, offsets, sizes)) > len(data):
+    if not all(sizes) or sum(sizes) > len(data) or max(map(add, offsets, sizes, strict=False)) > len(data):
         return None
     return Survey(tuple(tags), [data[start : start + size] for start, size in zip(offsets, sizes, strict=True)])

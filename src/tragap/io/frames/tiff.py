@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from math import prod
 from operator import add
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import tifffile
@@ -26,8 +26,6 @@ logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 _TIFFFILES_IMAGEJ = "1.11a"  # the version that tifffile claims to be
 _MOST_KINDS = 16  # past which each file is taken to have tags of its own, and none is surveyed
-
-T = TypeVar("T")
 
 
 class Planes:
@@ -100,7 +98,7 @@ class Planes:
         assert self.decoder is not None
         strips = []
         for page in map(self._page, numbers):
-            starts, stops = page.dataoffsets, list(map(add, page.dataoffsets, page.databytecounts))
+            starts, stops = page.dataoffsets, list(map(add, page.dataoffsets, page.databytecounts, strict=False))
             if len(starts) != self.decoder.coding.strips:
                 raise ValueError("strips are missing")
             page.parent.filehandle.seek(base := min(starts))
@@ -125,7 +123,7 @@ class Planes:
         return page
 
     def _check_stored(self, offsets: Any, sizes: Any) -> None:
-        if not all(sizes) or max(map(add, offsets, sizes)) > self._file.filehandle.size:
+        if not all(sizes) or max(map(add, offsets, sizes, strict=False)) > self._file.filehandle.size:
             raise InputError(f"{self.path}: the file is truncated")
 
 
@@ -178,7 +176,7 @@ class TiffFrames:
         found = survey(path) if 0 < len(self._kinds) < _MOST_KINDS else None
         return (self._kinds.get(found.tags), found.strips) if found else (None, [])
 
-    def _read(self, path: Path, make: Callable[[tuple[int, ...], Any, Iterator[Band]], T]) -> T:
+    def _read[T](self, path: Path, make: Callable[[tuple[int, ...], Any, Iterator[Band]], T]) -> T:
         with reading(path):
             kind, strips = self._recognised(str(path))
             if kind:

@@ -33,7 +33,7 @@ class Blocks:
     extent: Array  # of a frame, in pixels
 
     @classmethod
-    def of(cls, result: Result, frames: int, *, markers: bool) -> "Blocks":
+    def of(cls, result: Result, frames: int, *, markers: bool) -> Blocks:
         truth, found = result.matched.tables.truth, result.matched.tables.result
         cell = cell_size(result, markers=markers)
         step = max(1, round(cell[-1] / _CELL))

@@ -21,7 +21,7 @@ class Ends(NamedTuple):
     label: Array
 
     @classmethod
-    def of(cls, errors: pd.DataFrame) -> "Ends":
+    def of(cls, errors: pd.DataFrame) -> Ends:
         def both(name: str, dtype: type) -> Array:
             return np.column_stack([errors[end + name].to_numpy(dtype, na_value=0) for end in ("", "previous_")])
 
@@ -30,7 +30,7 @@ class Ends(NamedTuple):
             [*names, position, both("frame", np.int64), both("gt_label", np.uint64), both("pred_label", np.uint64)]
         )
 
-    def only(self, rows: Array) -> "Ends":
+    def only(self, rows: Array) -> Ends:
         return Ends(*(column[rows] for column in self))
 
     def cells(self, truth: Graph) -> Array:

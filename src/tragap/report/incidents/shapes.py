@@ -22,7 +22,7 @@ class Spans:
     length: Array
 
     @classmethod
-    def of(cls, vertices: Array, objects: Objects, runs_at: RunsAt) -> "Spans":
+    def of(cls, vertices: Array, objects: Objects, runs_at: RunsAt) -> Spans:
         """`vertices` are objects with masks, in the order of their frames."""
         parts, frames = [], objects.frame[vertices]
         for places in np.split(np.arange(len(vertices)), group_starts(frames).nonzero()[0][1:]):

@@ -1,8 +1,6 @@
 """Fetches a dataset's `url` and unpacks it, once."""
 
-import io
 import re
-import shutil
 import tarfile
 import zipfile
 from pathlib import Path, PurePosixPath
@@ -43,32 +41,16 @@ def _unpack(url: str, file: Path, folder: Path) -> None:
         file.rename(folder / file.name)
     elif file.suffix != ".zip" and tarfile.is_tarfile(file):
         with tarfile.open(file) as tar:
-            _unpack_tar(url, tar, folder)
+            size = 0
+            for member in tar:
+                _check(url, member.name, size := size + member.size)
+                tar.extract(member, folder, filter="data")
     else:
         with zipfile.ZipFile(file) as archive:
             size = 0
             for entry in archive.infolist():
                 _check(url, entry.filename, size := size + entry.file_size)
             archive.extractall(folder)
-
-
-def _unpack_tar(url: str, tar: tarfile.TarFile, folder: Path) -> None:
-    """tarfile's own safe filter is missing before Python 3.11.4. Links come last, so nothing is written through one."""
-    size, links = 0, []
-    for member in tar:
-        _check(url, member.name, size := size + member.size)
-        path = folder / member.name
-        (path if member.isdir() else path.parent).mkdir(parents=True, exist_ok=True)
-        if member.issym():
-            links.append(member)
-        elif member.isfile() or member.islnk():
-            with tar.extractfile(member) or io.BytesIO() as source, path.open("wb") as target:
-                shutil.copyfileobj(source, target)
-    for member in links:
-        (folder / member.name).symlink_to(member.linkname)
-    for member in links:
-        if not (folder / member.name).resolve().is_relative_to(folder.resolve()):
-            raise InputError(f"{url}: the link {member.name} leads outside the destination")
 
 
 def _check(url: str, member: str, size_so_far: int) -> None:

@@ -29,7 +29,7 @@ class RunInput(NamedTuple):
     frame: Array | None = None  # of each detection
 
     @classmethod
-    def measured(cls, task: RunTask, measured: Measured) -> "RunInput":
+    def measured(cls, task: RunTask, measured: Measured) -> RunInput:
         objects, masks = measured.tables.result, measured.result
         if isinstance(masks, Movie):
             masks.source = "its input"
@@ -44,7 +44,7 @@ class RunInput(NamedTuple):
         return cls(given, measured.facts.content, masks, objects.frame)
 
     @classmethod
-    def without_masks(cls, task: RunTask) -> "RunInput":
+    def without_masks(cls, task: RunTask) -> RunInput:
         """For a program that makes its own. Of the truth only the header is read."""
         truth: Any = open_source(task.truth.source).masks
         like = thin(truth, task.truth.every, first := first_frame(truth))

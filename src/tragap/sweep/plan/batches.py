@@ -7,12 +7,9 @@ Starting a job costs a quarter of a second here, a tracker's imports seconds, an
 from collections.abc import Sequence
 from itertools import groupby
 from math import ceil
-from typing import TypeVar
 
 from .programs import Runnable
 from .sizes import Size
-
-Item = TypeVar("Item")
 
 _WORTH_A_JOB = 2e7  # pixels, which take about as long to measure as a job takes to start
 _MOST_MEASURED = 5e9
@@ -20,7 +17,7 @@ _LEAST_RUN, _MOST_RUN = 1e7, {True: 5e8, False: 2e9}  # by whether the job goes 
 _MOST_MINUTES = 240  # so that a job of several runs fits the queues that one run would
 
 
-def split(items: Sequence[Item], sizes: Sequence[Size], cores: int, program: Runnable | None) -> list[list[Item]]:
+def split[Item](items: Sequence[Item], sizes: Sequence[Size], cores: int, program: Runnable | None) -> list[list[Item]]:
     """Runs of a program, or else measuring."""
     if program:
         return _split_runs(items, sizes, cores, program)
@@ -28,7 +25,7 @@ def split(items: Sequence[Item], sizes: Sequence[Size], cores: int, program: Run
     return _cut(items, weights, _MOST_MEASURED, min(cores, ceil(sum(weights) / _WORTH_A_JOB)))
 
 
-def _split_runs(items: Sequence[Item], sizes: Sequence[Size], cores: int, program: Runnable) -> list[list[Item]]:
+def _split_runs[Item](items: Sequence[Item], sizes: Sequence[Size], cores: int, program: Runnable) -> list[list[Item]]:
     most, keys = _MOST_RUN[not cores], program.keys
     runs = keys.get("runs_per_job")
     if not runs and not cores and "runtime" in program.rule.given:  # which is the time of one run
@@ -40,7 +37,7 @@ def _split_runs(items: Sequence[Item], sizes: Sequence[Size], cores: int, progra
     return _cut(items, weights, most, cores // program.rule.threads)
 
 
-def _cut(items: Sequence[Item], weights: Sequence[float], most: float, parts: int) -> list[list[Item]]:
+def _cut[Item](items: Sequence[Item], weights: Sequence[float], most: float, parts: int) -> list[list[Item]]:
     """Consecutive items, in `parts` about equal batches or in as many more as keep each within `most`."""
     total, places, passed = sum(weights), [], 0.0
     if parts * most >= total:

@@ -33,7 +33,7 @@ class Sizes:
         if key not in self.found:
             try:
                 self.found[key] = self._known.get(key) or _peek(source, is_tracked)
-            except (InputError, OSError):
+            except InputError, OSError:
                 return Size(None)
         return self.found[key]
 

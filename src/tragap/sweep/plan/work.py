@@ -1,7 +1,7 @@
 """The tasks of a sweep, in groups that may share a job."""
 
 from enum import IntEnum
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,7 +11,6 @@ from .programs import Runnable
 from .rules import Rule
 from .sizes import Size
 
-SomeTask = TypeVar("SomeTask", bound=Task)
 MEASURE, SCORE, WRITE_PERFECT = Rule("measure"), Rule("score"), Rule("write_perfect")
 
 
@@ -37,7 +36,7 @@ class Work:
         self.followers: dict[str, dict[str, Task]] = {}  # by task, those that turn its result into rows
         self.sizes: dict[str, Size] = {}  # by task, that of its movie
 
-    def add(self, task: SomeTask, size: Size, place: Group | str) -> SomeTask:
+    def add[SomeTask: Task](self, task: SomeTask, size: Size, place: Group | str) -> SomeTask:
         """To a group, or as a follower of another task. Datasets that thin one movie share some tasks."""
         task = replace(task, id=digest(task))
         tasks = self.groups.setdefault(place, {}) if isinstance(place, Group) else self.followers.setdefault(place, {})

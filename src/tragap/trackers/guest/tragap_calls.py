@@ -40,8 +40,11 @@ def load(reference: str) -> Any:
 
 def wishes(function: Any) -> dict[str, bool]:
     """What the signature names after its first parameter, of all that is offered, and whether it must be given."""
+    options: dict[str, Any] = {}
+    if sys.version_info >= (3, 14):  # which would evaluate annotations that may name what was never imported
+        options["annotation_format"] = import_module("annotationlib").Format.STRING
     try:
-        parameters = list(inspect.signature(function).parameters.values())[1:]
+        parameters = list(inspect.signature(function, **options).parameters.values())[1:]
     except ValueError:  # compiled code
         return {}
     return {given.name: given.default is given.empty for given in parameters if given.name in OFFERED}
