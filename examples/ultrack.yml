@@ -1,8 +1,8 @@
 # The environment of ultrack_tracker.py. With PyTorch, it takes several gigabytes.
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   - pip:
-      - torch==2.13.0
+      - torch==2.16.0
       - ultrack==0.8.0
