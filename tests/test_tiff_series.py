@@ -52,6 +52,18 @@ def test_a_folder_in_which_some_files_are_saved_another_way(seed, tmp_path):
     assert_reads_as(tmp_path, movie)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "options"),
+    [("f4", {}), ("u2", {}), ("u4", {"predictor": True}), ("u4", {"compression": "zlib"}), ("u4", {"rowsperstrip": 7})],
+)
+def test_a_file_that_differs_in_one_tag(dtype, options, tmp_path):
+    movie, usual = np.random.default_rng(0).integers(0, 9, (6, 12, 7)), {"compression": "lzw", "rowsperstrip": 6}
+    for t, frame in enumerate(movie):
+        tifffile.imwrite(tmp_path / f"mask{t:03}.tif", frame.astype("u4"), **usual)
+    tifffile.imwrite(tmp_path / "mask003.tif", movie[3].astype(dtype), **usual | options)
+    assert_reads_as(tmp_path, movie)
+
+
 @pytest.mark.parametrize("seed", range(9))
 def test_a_stack(seed, tmp_path):
     rng = np.random.default_rng(seed)
