@@ -1,7 +1,7 @@
 # The environment of ultrack_tracker.py. With PyTorch, it takes several gigabytes.
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.14
+  - python=3.13 # the newest that ultrack takes
   - pip
   - pip:
       - torch==2.16.0
