@@ -6,6 +6,7 @@ import numpy as np
 import tifffile
 
 import tragap
+from tragap._util import atomic
 from tragap.io import ctc
 from tragap.pixels.movie import stream
 from tragap.pixels.scan import scan_one
@@ -29,15 +30,17 @@ def real(name):
 
 def write_tracking(folder, masks, lineage=None, *, is_truth=False, compression="lzw", small_strips=True):
     """A folder in the challenge's layout, which the peers read too. tifffile's own strips are of 256 kB."""
-    if not folder.exists():
-        folder.mkdir(parents=True)
+    if folder.exists():
+        return folder
+    with atomic.writing(folder) as draft:
+        draft.mkdir()
         for name, frame in zip(ctc.frame_names(len(masks), "man_track" if is_truth else "mask"), masks, strict=True):
             # The challenge's files have strips of about 8 kB, as libtiff writes them.
             rows = max(1, 8192 // frame[..., 0, :].nbytes * (len(frame) if frame.ndim == 3 else 1))
             options = {"compression": compression, "rowsperstrip": rows if small_strips else None}
-            tifffile.imwrite(folder / name, frame, photometric="minisblack", **options)
+            tifffile.imwrite(draft / name, frame, photometric="minisblack", **options)
         graph = Graph.from_labels(scan_one(stream(masks, "masks"))[0], lineage or {}, "ctc")
-        ctc.write_track_file(folder / ("man_track.txt" if is_truth else "res_track.txt"), graph)
+        ctc.write_track_file(draft / ("man_track.txt" if is_truth else "res_track.txt"), graph)
     return folder
 
 

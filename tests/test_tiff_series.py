@@ -138,3 +138,10 @@ def test_pages_that_form_a_loop(entries, tmp_path):
     tags = struct.pack("<HHII", 256, 4, 1, 7) * entries
     (tmp_path / "a.tif").write_bytes(b"II*\0" + struct.pack("<IH", 8, entries) + tags + struct.pack("<I", 8))
     assert survey(str(tmp_path / "a.tif")) is None
+
+
+def test_a_file_whose_writer_stopped_after_the_header(tmp_path):
+    write_ctc(tmp_path, np.ones((3, 4, 5), np.uint16), compression="lzw")
+    (tmp_path / "mask002.tif").write_bytes(b"II*\0\0\0\0\0")
+    with pytest.raises(InputError, match=r"mask002\.tif: the file is truncated"):
+        tragap.detections(tragap.read(tmp_path)[0])

@@ -36,6 +36,8 @@ class Planes:
         self.path, self._file = path, file
         self._offset: int | None = None  # where the planes lie uncompressed, one after another
         self.has_default_axes = False
+        if not file.pages:
+            raise InputError(f"{path}: the file is truncated: it holds no image")
         first = file.pages.first
         limits.check_movie(path, 1, first.shape)
         self._check_directories()
