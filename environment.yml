@@ -1,4 +1,5 @@
-# From the checkout: conda env create -f environment.yml
+# From the checkout: conda env update -f environment.yml
+# `env create` fails on `nodefaults` in conda 26.7.
 name: tragap
 channels: [conda-forge, nodefaults]
 dependencies:

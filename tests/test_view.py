@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from ctypes.util import find_library
 
 import numpy as np
 import pytest
@@ -23,6 +24,7 @@ from sweeps import FORK
 TRUTH, RESULT = "1..4 1..4 23.4 23.4 23.4 2<1 3<1", "7..8 7..8 76.8 76.. 76.9"
 
 
+@pytest.mark.skipif(not find_library("GL"), reason="install libgl1, without which napari cannot be imported")
 @pytest.mark.filterwarnings("ignore:`json_encoders`")  # from within napari
 def test_frames_load_on_demand():
     gt, pred, gt_lineage, _ = pair(TRUTH, RESULT)
